@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, parse, resolve } from "node:path";
+
+export type Scope = "project" | "personal";
+
+/** The two folders that everything else is found from. */
+export interface Layout {
+  /** The project's root. */
+  root: string;
+  /** Pi's agent directory. */
+  agentDir: string;
+}
+
+/** Pi's agent directory, found as Pi finds it. */
+export function defaultAgentDir(): string {
+  const configured = process.env["PI_CODING_AGENT_DIR"];
+  if (!configured) return join(homedir(), ".pi", "agent");
+  return resolve(configured.replace(/^~(?=$|[\\/])/, () => homedir()));
+}
+
+/** The nearest folder at or above `cwd` that has Pi extensions or is a git work tree, or else `cwd`. */
+export function projectRoot(cwd: string): string {
+  for (let dir = cwd; ; dir = dirname(dir)) {
+    if (existsSync(join(dir, ".pi", "extensions")) || existsSync(join(dir, ".git"))) return dir;
+    // A home folder kept in git is a store of dotfiles, not the project of everything below it.
+    if (dirname(dir) === dir || dirname(dir) === homedir()) return cwd;
+  }
+}
+
+export function extensionsDir({ root, agentDir }: Layout, scope: Scope): string {
+  return scope === "project" ? join(root, ".pi", "extensions") : join(agentDir, "extensions");
+}
+
+export function rulesFile(layout: Layout, scope: Scope): string {
+  return join(extensionsDir(layout, scope), "hooklens.jsonc");
+}
+
+export function bridgeDir(layout: Layout, scope: Scope): string {
+  return join(extensionsDir(layout, scope), "hooklens");
+}
+
+/** The owner-only folder in which running sessions announce themselves. */
+export function pairingDir(agentDir: string): string {
+  return join(agentDir, "hooklens", "sessions");
+}
+
+/** A hook is named after its file, or after its folder or package where the file is only an entry point. */
+export function hookName(file: string): string {
+  const { name, dir } = parse(file);
+  if (name !== "index") return name;
+  let folder = dir;
+  while (/^(src|dist|lib|build|pi|extensions?)$/.test(basename(folder))) folder = dirname(folder);
+  return basename(folder) === ".pi" || basename(folder) === "" ? name : basename(folder);
+}

@@ -1,0 +1,44 @@
+import type { Adjustment } from "../adjustment.ts";
+import type { Scope } from "../layout.ts";
+import type { Level } from "../levels.ts";
+import type { Problem } from "../protocol.ts";
+import type { AutomationSpec, RuleSpec, Settings } from "./schema.ts";
+
+/** The name of the built-in rule that guards the rules themselves. */
+export const SELF_GUARD = "self-guard";
+
+/** Where an entry of a rules file stands. */
+export interface Entry {
+  name: string;
+  scope: Scope;
+  file: string;
+  /** From 1. */
+  line: number;
+}
+
+export interface DeclaredRule extends Entry, RuleSpec {
+  level: Level;
+  message: string;
+}
+
+export type Automation = Entry & AutomationSpec;
+
+export interface StoredLevel extends Entry, Adjustment {
+  /** The real path of the hook's entry file. */
+  hook: string;
+}
+
+/** What one rules file holds. */
+export interface RulesFile {
+  file: string;
+  scope: Scope;
+  rules: DeclaredRule[];
+  automations: Automation[];
+  storedLevels: StoredLevel[];
+  settings: Settings;
+  problems: Problem[];
+  /** The entries that `problems` kept out of the lists above. */
+  invalid: (Entry & { section: "rules" | "automations" | "hooks" })[];
+  /** Set when the file as a whole cannot be read. It is among the `problems` too. */
+  unreadable?: Problem;
+}

@@ -1,0 +1,80 @@
+// Builds into dist/. Name targets to build only those. It is plain JavaScript because `npm install` runs it on any Node.
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+
+const { version } = JSON.parse(await readFile("package.json", "utf8"));
+
+/** The manifest is imported for its version alone, so the rest of it stays out of the bundles. */
+const versionOnly = {
+  name: "version-only",
+  setup(bundler) {
+    bundler.onLoad({ filter: /package\.json$/ }, () => ({
+      contents: JSON.stringify({ version }),
+      loader: "json",
+    }));
+  },
+};
+
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node22",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  minify: true,
+  plugins: [versionOnly],
+  logLevel: "warning",
+};
+
+const targets = {
+  async bridge() {
+    const header = `// Hooklens bridge ${version}. Generated: \`hooklens init\` replaces this file.`;
+    await build({
+      ...common,
+      entryPoints: ["pi-bridge/main.ts"],
+      outfile: "dist/bridge/bridge.cjs",
+      banner: { js: header },
+    });
+    await writeFile("dist/bridge/index.js", `${header}\n${await readFile("pi-bridge/index.js", "utf8")}`);
+  },
+
+  async extension() {
+    await build({
+      ...common,
+      entryPoints: ["src/extension.ts"],
+      outfile: "dist/extension.cjs",
+      external: ["vscode"],
+    });
+  },
+
+  async cli() {
+    await build({
+      ...common,
+      entryPoints: ["src/cli/main.ts"],
+      outfile: "dist/cli.cjs",
+      banner: { js: "#!/usr/bin/env node" },
+    });
+  },
+
+  async schema() {
+    const contents = `
+      import { toJsonSchema } from "@valibot/to-json-schema";
+      import { fileSchema } from "./pi-bridge/rules/schema.ts";
+      export default toJsonSchema(fileSchema());`;
+    const { outputFiles } = await build({
+      ...common,
+      stdin: { contents, resolveDir: "." },
+      format: "esm",
+      write: false,
+    });
+    const { default: schema } = await import(
+      `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
+    );
+    const lenient = { ...schema, allowComments: true, allowTrailingCommas: true };
+    await writeFile("dist/hooklens.schema.json", `${JSON.stringify(lenient)}\n`);
+  },
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(targets);
+await mkdir("dist", { recursive: true });
+await Promise.all(chosen.map((name) => targets[name]()));

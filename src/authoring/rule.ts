@@ -1,0 +1,18 @@
+import type { Scope } from "../../pi-bridge/layout.ts";
+import type { Level } from "../../pi-bridge/levels.ts";
+
+/** A rule of any kind, as the views and the CLI show it. */
+export interface Rule {
+  /** Unique within a scope, and unchanged by a change of level. */
+  name: string;
+  kind: "declared" | "hook" | "automation" | "built-in";
+  scope: Scope;
+  /** An automation is at `notify` while it is enabled. */
+  level: Level;
+  /** The levels that it can take. A rule that fires after the tool has run cannot block, for one. */
+  levels: Level[];
+  message: string;
+  file: string;
+  /** From 1. */
+  line: number;
+}

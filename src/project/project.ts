@@ -1,0 +1,122 @@
+import type { Hit } from "../../pi-bridge/hit.ts";
+import type { Layout, Scope } from "../../pi-bridge/layout.ts";
+import type { Level } from "../../pi-bridge/levels.ts";
+import type { SessionState } from "../../pi-bridge/protocol.ts";
+import type { Call } from "../../pi-bridge/rules/call.ts";
+import { type Bridge, planInstall, planRemoval } from "../authoring/bridge.ts";
+import type { Change } from "../authoring/change.ts";
+import type { Draft } from "../authoring/drafts.ts";
+import type { Finding } from "../authoring/finding.ts";
+import { attribute } from "../authoring/hooks/attribute.ts";
+import type { Hook } from "../authoring/hooks/scan.ts";
+import { planReminder } from "../authoring/reminder.ts";
+import { alignSessions } from "./align.ts";
+import { check, type Verdict } from "./check.ts";
+import { diagnose } from "./doctor.ts";
+import { findRule, Inventory, type ProjectRule } from "./inventory.ts";
+import { planMove } from "./plan-move.ts";
+import { planLevel, planNewRule } from "./plan-rule.ts";
+import { type RuleState, stateOf } from "./state.ts";
+
+/**
+ * A project's rules and the user's personal ones, as the editor and the CLI both see and change them.
+ * What it reads is kept until `refresh`. The `plan` methods read afresh, write nothing, and throw a `Refusal`.
+ */
+export class Project {
+  readonly layout: Layout;
+  readonly #shipped: string;
+  #inventory: Inventory;
+
+  /** `shipped` is the folder that holds the bridge to install. */
+  constructor(layout: Layout, shipped: string) {
+    this.layout = layout;
+    this.#shipped = shipped;
+    this.#inventory = new Inventory(layout, []);
+  }
+
+  /** Forgets what was read. Give it the live sessions whenever they change: it picks out this project's own. */
+  refresh(sessions: readonly SessionState[] = this.#inventory.sessions): void {
+    this.#inventory = new Inventory(this.layout, sessions);
+  }
+
+  /** Declared rules, hooks' rules, automations and the self guard. */
+  get rules(): ProjectRule[] {
+    return this.#inventory.rules;
+  }
+
+  /** Every hand-written hook, with those that only a live session knows of. */
+  get hooks(): Hook[] {
+    return this.#inventory.hooks;
+  }
+
+  /** The bridge that Pi would load from this scope. */
+  bridge(scope: Scope): Bridge | undefined {
+    return this.#inventory.bridges[scope];
+  }
+
+  /** Refuses a name that is unknown, or that is in both scopes when none is given. */
+  find(name: string, scope?: Scope): ProjectRule {
+    return findRule(this.rules, name, scope);
+  }
+
+  stateOf(rule: ProjectRule): RuleState {
+    return stateOf(this.#inventory, rule);
+  }
+
+  /** Why rules are not running, errors first. `observed` are the findings that sessions made at run time. */
+  findings(observed: readonly Finding[] = []): Finding[] {
+    return diagnose(this.#inventory, observed);
+  }
+
+  /** One hit for each rule that spoke. A hit that is not a hook's comes back as it is. */
+  attribute(hit: Hit): Hit[] {
+    return hit.kind === "hook" ? attribute(hit, this.hooks) : [hit];
+  }
+
+  /** What the declared rules make of a call. It runs nothing. */
+  check(call: Call): Verdict {
+    return check(this.#inventory, call);
+  }
+
+  planLevel(rule: ProjectRule, level: Level): Change {
+    return planLevel(this.#fresh(), this.#shipped, rule, level);
+  }
+
+  /** A name that is taken gets a number; `name` is the one that the rule ends up with. */
+  planNewRule(draft: Draft, scope: Scope): Change & { name: string } {
+    return planNewRule(this.#fresh(), this.#shipped, draft, scope);
+  }
+
+  planMove(rule: ProjectRule, to: Scope): Change {
+    return planMove(this.#fresh(), this.#shipped, rule, to);
+  }
+
+  /** Adds the rule's message to AGENTS.md, once. */
+  planReminder(rule: ProjectRule): Change {
+    return planReminder(this.layout, rule);
+  }
+
+  /** Installs or upgrades the bridge. */
+  planInstall(scope: Scope): Change {
+    return planInstall(this.layout, scope, this.#shipped);
+  }
+
+  planRemoval(scope: Scope): Change {
+    return planRemoval(this.layout, scope);
+  }
+
+  /**
+   * Makes the change, or none of it, and then puts it in force in the running sessions. To undo it, apply its
+   * `reverse`. Returns a sentence for each way in which it is not in force yet.
+   */
+  async apply(change: Change): Promise<string[]> {
+    const { commit } = await import("../authoring/commit.ts");
+    await commit(change);
+    return alignSessions(this.#fresh(), change);
+  }
+
+  #fresh(): Inventory {
+    this.refresh();
+    return this.#inventory;
+  }
+}

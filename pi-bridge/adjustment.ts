@@ -21,6 +21,8 @@ export interface Adjustment {
   level: Level;
   /** The rule speaks only when there is a UI, so the handler is told that there is one. */
   needsUI?: boolean | undefined;
+  /** The rule does not repeat itself, so a path or command that it has spoken about counts as triggering it again. */
+  speaksOnce?: boolean | undefined;
 }
 
 /** Whether `text` fits `pattern`, in which `*` stands for any text. It takes linear time on any input. */

@@ -108,8 +108,8 @@ export interface LiveEdit {
   /** Levels to hold around the handlers as they were loaded. */
   adjustments: Adjustment[];
   /**
-   * Handlers to take from a fresh load of the edited file, which then counts as the loaded source. It is for edits
-   * that cannot be applied from outside, and only for handlers that keep no state.
+   * Handlers to take from a fresh load of the edited file. It is for edits that cannot be applied from outside, and
+   * only for handlers that keep no state and do not call `pi.exec`, which a fresh load would run in another folder.
    */
   refresh: { event: string; handler: number }[];
   pending: string[];

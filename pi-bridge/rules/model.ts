@@ -41,4 +41,6 @@ export interface RulesFile {
   invalid: (Entry & { section: "rules" | "automations" | "hooks" })[];
   /** Set when the file as a whole cannot be read. It is among the `problems` too. */
   unreadable?: Problem;
+  /** The file holds nothing, as it does for a moment while some editors save. */
+  blank?: true;
 }

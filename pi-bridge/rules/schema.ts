@@ -127,6 +127,7 @@ export const storedLevelSchema = v.strictObject({
     flag,
     "The rule speaks only when there is a UI, so the handler is told that there is one.",
   ),
+  speaksOnce: optional(flag, "The rule does not repeat itself, so the bridge remembers what it spoke about."),
 });
 
 export const settingSchemas = {

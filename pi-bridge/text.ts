@@ -1,0 +1,35 @@
+/** `text` cut to `length` characters, the last of them an ellipsis if any were dropped. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+}
+
+export function oneLine(text: string, length: number): string {
+  return clip(
+    text
+      .slice(0, length * 4)
+      .replace(/\s+/g, " ")
+      .trim(),
+    length,
+  );
+}
+
+/** Takes out the control characters that a terminal would obey, and keeps line breaks and tabs. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The text of a message's or a result's content, which is a string or a list of blocks. */
+export function textOf(content: unknown): string {
+  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
+  return content
+    .flatMap((block?: { text?: unknown }) => (typeof block?.text === "string" ? block.text : []))
+    .join("\n");
+}

@@ -1,0 +1,83 @@
+import type { Hit } from "../../pi-bridge/hit.ts";
+import { rank, type Level } from "../../pi-bridge/levels.ts";
+import type { Rule } from "../authoring/rule.ts";
+
+/** How a rule has fared. */
+export interface RuleRecord {
+  hits: number;
+  /** When it last fired. */
+  last: number | undefined;
+  /** Soft blocks that were let through. */
+  overrides: number;
+  /** Blocked calls that the agent made again unchanged. */
+  retries: number;
+  /** Advice for the user. Nothing acts on it. */
+  suggestion: Suggestion | undefined;
+}
+
+export interface Suggestion {
+  direction: "up" | "down";
+  level: Level;
+  /** One sentence, with the counts that it rests on. */
+  reason: string;
+}
+
+/** The same call counts as a retry when it comes this soon after a block. */
+const RETRY_MS = 10 * 60_000;
+/** A suggestion rests on the latest hits at the rule's present level, at most this many. */
+const RECENT_HITS = 20;
+const STEP_DOWN = { answers: 5, overriddenShare: 0.8 };
+const STEP_UP = { hits: 10 };
+
+/** `hits` are the rule's own, in any order. */
+export function recordOf(rule: Pick<Rule, "kind" | "level" | "levels">, hits: readonly Hit[]): RuleRecord {
+  const oldestFirst = hits.toSorted((a, b) => a.at - b.at);
+  const sinceMoved = oldestFirst.slice(oldestFirst.findLastIndex((hit) => hit.level !== rule.level) + 1);
+  return {
+    hits: hits.length,
+    last: oldestFirst.at(-1)?.at,
+    overrides: hits.filter(isOverride).length,
+    retries: countRetries(oldestFirst),
+    suggestion: rule.kind === "automation" ? undefined : suggest(rule, sinceMoved.slice(-RECENT_HITS)),
+  };
+}
+
+function isOverride({ answer }: Hit): boolean {
+  return answer?.choice === "once" || answer?.choice === "session";
+}
+
+function countRetries(oldestFirst: readonly Hit[]): number {
+  const blockedAt = new Map<number, number>();
+  let retries = 0;
+  for (const { call, at, outcome } of oldestFirst) {
+    if (!call) continue;
+    if (at - (blockedAt.get(call.print) ?? -Infinity) <= RETRY_MS) retries++;
+    if (outcome === "blocked") blockedAt.set(call.print, at);
+    else blockedAt.delete(call.print);
+  }
+  return retries;
+}
+
+function suggest(rule: Pick<Rule, "level" | "levels">, recent: readonly Hit[]): Suggestion | undefined {
+  const step = (direction: Suggestion["direction"], reason: string): Suggestion | undefined => {
+    const level =
+      direction === "up"
+        ? rule.levels.find((other) => rank(other) > rank(rule.level))
+        : rule.levels.findLast((other) => rank(other) < rank(rule.level));
+    return level && { direction, level, reason };
+  };
+
+  if (rule.level !== "soft-block") {
+    if (recent.length < STEP_UP.hits) return undefined;
+    return step("up", `It keeps firing: at least ${recent.length} hits at this level.`);
+  }
+  // A time-out, or a run with nobody to ask, says nothing of what people want.
+  const overridden = recent.filter(isOverride).length;
+  const denied = recent.filter(({ answer }) => answer?.choice === "denied").length;
+  const answers = overridden + denied;
+  if (answers >= STEP_DOWN.answers && overridden >= answers * STEP_DOWN.overriddenShare)
+    return step("down", `It was overridden ${overridden} of the last ${answers} times that it was answered.`);
+  if (denied >= STEP_UP.hits && overridden === 0)
+    return step("up", `It was denied all of the last ${denied} times that it was answered.`);
+  return undefined;
+}

@@ -1,0 +1,162 @@
+import type { Layout } from "../../pi-bridge/layout.ts";
+import type { Call } from "../../pi-bridge/rules/call.ts";
+import { Evaluator, type Candidate } from "../../pi-bridge/rules/evaluator.ts";
+import type { DeclaredRule } from "../../pi-bridge/rules/model.ts";
+import { readRulesFile } from "../../pi-bridge/rules/read.ts";
+import { alternatives } from "../../pi-bridge/rules/schema.ts";
+import { plural } from "../../pi-bridge/text.ts";
+import { summarise } from "../../pi-bridge/trace/describe.ts";
+import { BranchProgress } from "./branch-progress.ts";
+import type { Ending, Entry, EntryOf, RecordedCall } from "./entries.ts";
+
+/** A time that the rule would have fired. */
+export interface BacktestHit {
+  /** The session's id and file. */
+  session: string;
+  file: string;
+  /** Milliseconds since the epoch. */
+  at: number;
+  /** Absent where the agent was about to settle, and for the user's own command. */
+  callId?: string | undefined;
+  /** Absent where the agent was about to settle. */
+  tool?: string | undefined;
+  /** The path or command, cut to one short line. */
+  summary: string;
+  why: string;
+  /** The first few matching files, as absolute paths. */
+  files: string[];
+  /** Conditions that could not be replayed, and that might have kept the rule quiet. */
+  open?: string[] | undefined;
+}
+
+export interface PastSession {
+  id: string;
+  file: string;
+  cwd: string;
+  forked: boolean;
+}
+
+const MAX_FILES = 5;
+
+/** Tries one rule on the entries of past sessions, as the bridge would have at the time. */
+export class Rehearsal {
+  readonly hits: BacktestHit[] = [];
+  calls = 0;
+
+  readonly #rule: DeclaredRule;
+  readonly #evaluator: Evaluator;
+  readonly #needsProgress: boolean;
+  /** A fork begins with a copy of its parent's entries, which keep their ids and times. */
+  readonly #seen = new Set<string>();
+  #unsure = 0;
+  #withoutInput = 0;
+
+  #session: PastSession = { id: "", file: "", cwd: "", forked: false };
+  #branch = new BranchProgress();
+  readonly #unanswered = new Map<string, RecordedCall>();
+  readonly #blocked = new Set<string>();
+
+  constructor(layout: Layout, rule: DeclaredRule) {
+    const scopes = ["personal", "project"] as const;
+    const wrappers = scopes.flatMap((scope) => readRulesFile(layout, scope)?.settings.wrappers ?? []);
+    this.#rule = rule;
+    this.#evaluator = new Evaluator([rule], { layout, wrappers });
+    this.#needsProgress = this.#uses("wrote") || this.#uses("used") || this.#uses("finishes");
+  }
+
+  begin(session: PastSession): void {
+    this.#session = session;
+    this.#branch = new BranchProgress();
+  }
+
+  take(entry: Entry): void {
+    if (this.#needsProgress) this.#branch.enter(entry);
+    if (entry.kind === "reply") this.#reply(entry);
+    else if (entry.kind === "result") this.#result(entry);
+    else if (entry.kind === "hit" && entry.hit.call && entry.hit.outcome === "blocked")
+      this.#blocked.add(entry.hit.call.id);
+    else if (entry.kind === "shell" && this.#rule.includeUser && this.#isOriginal(entry))
+      this.#judge({ tool: "bash", input: { command: entry.command } }, entry.at);
+  }
+
+  notReplayed(): string[] {
+    const listed = "so calls are listed as if it had let the rule fire";
+    const notes: [boolean, string][] = [
+      [
+        this.#uses("uncommitted"),
+        `"uncommitted" was not replayed: sessions do not record git's state, ${listed}.`,
+      ],
+      [this.#uses("passes"), `"passes" was not replayed: a backtest runs no command, ${listed}.`],
+      [this.#unsure > 0, `${plural(this.#unsure, "command")} could be understood only in part.`],
+      [this.#withoutInput > 0, `${plural(this.#withoutInput, "call")} had no recorded input.`],
+    ];
+    return notes.filter(([applies]) => applies).map(([, note]) => note);
+  }
+
+  #uses(key: "wrote" | "used" | "finishes" | "uncommitted" | "passes"): boolean {
+    const { when, unless } = this.#rule;
+    return [...alternatives(when), ...alternatives(unless)].some((condition) => key in condition);
+  }
+
+  #reply(reply: EntryOf<"reply">): void {
+    const original = this.#isOriginal(reply);
+    this.#unanswered.clear();
+    this.#blocked.clear();
+    for (const call of reply.calls) {
+      this.#unanswered.set(call.callId, call);
+      if (original) this.#judge(call, reply.at);
+    }
+    if (reply.calls.length > 0 || reply.cutShort || this.#branch.sentBack || !this.#needsProgress) return;
+    const [candidate] = this.#evaluator.judgeFinish(() => this.#branch.progress);
+    if (!candidate) return;
+    this.#branch.sendBack();
+    if (original) this.#record(candidate, { at: reply.at, summary: "The agent was about to settle" });
+  }
+
+  #result(result: EntryOf<"result">): void {
+    const original = result.nested.length > 0 && this.#isOriginal(result);
+    for (const call of result.nested) {
+      if (original) this.#judge(call, result.at);
+      this.#ended(call, call);
+    }
+    const call = this.#unanswered.get(result.callId);
+    if (call) this.#ended(call, result);
+  }
+
+  #isOriginal({ id = "", at }: Entry): boolean {
+    const key = `${id} ${at}`;
+    const copied = this.#session.forked && this.#seen.has(key);
+    this.#seen.add(key);
+    return !copied;
+  }
+
+  #judge(recorded: Omit<RecordedCall, "callId"> & { callId?: string }, at: number): void {
+    const { callId, tool, input } = recorded;
+    this.calls++;
+    if (!input) this.#withoutInput++;
+    const { candidates, unsure } = this.#evaluator.judge(this.#callOf(recorded), () => this.#branch.progress);
+    if (unsure.length > 0) this.#unsure++;
+    if (candidates[0]) this.#record(candidates[0], { at, callId, tool, summary: summarise(input) });
+  }
+
+  #ended(call: RecordedCall, { failed }: Ending): void {
+    if (!this.#needsProgress || this.#blocked.has(call.callId)) return;
+    // A command that fails may have written its files first. An edit that fails has not.
+    if (failed && (call.tool === "edit" || call.tool === "write")) return;
+    this.#branch.ran(call.tool, this.#evaluator.written(this.#callOf(call)));
+  }
+
+  #callOf({ tool, input = {} }: Pick<RecordedCall, "tool" | "input">): Call {
+    return { tool, input, cwd: this.#session.cwd };
+  }
+
+  #record(
+    { why, files, open }: Candidate,
+    what: Pick<BacktestHit, "at" | "callId" | "tool" | "summary">,
+  ): void {
+    const { id: session, file } = this.#session;
+    // Copied, because a text cut from a long command would keep all of that command alive.
+    const found = structuredClone({ ...what, why, files: files.slice(0, MAX_FILES), open: open?.conditions });
+    this.hits.push({ session, file, ...found });
+  }
+}

@@ -1,0 +1,164 @@
+import type { Hit } from "../../pi-bridge/hit.ts";
+import type { Loadout, Snapshot, Update } from "../../pi-bridge/protocol.ts";
+import { loadoutOf, type SystemMessage } from "../../pi-bridge/trace/loadout.ts";
+import { EntryReader } from "./entry-reader.ts";
+import type { Summary } from "./history.ts";
+import type { Lifecycle } from "./lifecycle.ts";
+import type { Link } from "./link.ts";
+import type { Tally, Timeline } from "./timeline.ts";
+import { Trace } from "./trace.ts";
+
+/** One Pi session, running or past. It stays the same object across a reload, an exit and a resume. */
+export class Session {
+  readonly id: string;
+  readonly cwd: string;
+  /** Undefined when Pi runs with `--no-session`. */
+  file: string | undefined;
+  startedAt = Date.now();
+  /** When it last did anything. */
+  activeAt = 0;
+
+  #name: string | undefined;
+  #firstPrompt: string | undefined;
+  /** Two Pi processes can have one session open, and a reload's new link can overtake the old one's end. */
+  readonly #links = new Set<Link>();
+  readonly #hits = new Map<string, Hit>();
+  #trace: Trace | undefined;
+
+  constructor(id: string, cwd: string) {
+    this.id = id;
+    this.cwd = cwd;
+  }
+
+  /** Its name, or else its first prompt. */
+  get title(): string {
+    return this.#name || this.#firstPrompt || "New session";
+  }
+
+  /** Undefined unless it is running and paired. */
+  get link(): Link | undefined {
+    return [...this.#links].at(-1);
+  }
+
+  /** In the order that they came. A fork begins with the hits of the session that it was copied from. */
+  get hits(): Hit[] {
+    const hits = [...this.#hits.values()];
+    return this.link ? hits : hits.map(abandon);
+  }
+
+  /** For a past session, this and `timeline`, `tally` and `dropped` are empty until `load`. */
+  get lifecycle(): Lifecycle {
+    return this.#traced.lifecycle;
+  }
+
+  get timeline(): Timeline {
+    return this.#traced.timeline;
+  }
+
+  get tally(): Tally {
+    return this.timeline.tally;
+  }
+
+  /** How many old events and handler runs the tree lacks, because the bridge or the tree had no room for them. */
+  get dropped(): number {
+    return this.#traced.missed + this.lifecycle.shed;
+  }
+
+  /** How many nodes its tree holds in memory. */
+  get size(): number {
+    return this.#trace?.lifecycle.size ?? 0;
+  }
+
+  get #traced(): Trace {
+    return (this.#trace ??= new Trace(this.id));
+  }
+
+  /** Brings the tree and the tally up to date with the session file. It is cheap to call again, and never rejects. */
+  load(): Promise<void> {
+    return this.link ? this.#traced.settled() : this.#traced.finish(this.file);
+  }
+
+  /** What is in the model's context on every turn, from the bridge or else from the file. */
+  async loadout(): Promise<Loadout> {
+    const live = await this.link?.request("loadout", {}).catch(() => undefined);
+    return live ?? loadoutOf(this.file ? await systemMessagesIn(this.file).catch(() => []) : []);
+  }
+
+  // The rest is for the store.
+
+  /** Resolves once the snapshot is in the tree. */
+  join(link: Link, snapshot: Snapshot): Promise<void> {
+    this.#links.add(link);
+    this.#note(snapshot);
+    this.startedAt = Math.min(this.startedAt, snapshot.records[0]?.at ?? Infinity);
+    // The bridge's account of the same time is the fuller one.
+    if (this.#trace?.overlaps(snapshot)) this.#trace = undefined;
+    return this.#traced.join(link.descriptor.token, snapshot);
+  }
+
+  update(link: Link, update: Update): void {
+    this.#note(update);
+    this.#traced.add(link.descriptor.token, update.records);
+  }
+
+  /** Resolves once the tree shows the session as ended. */
+  async leave(link: Link): Promise<void> {
+    this.#links.delete(link);
+    if (!this.link) await this.#traced.finish(undefined);
+  }
+
+  summarise({ file, startedAt, modifiedAt, name, firstPrompt }: Summary): void {
+    this.file = file;
+    this.startedAt = startedAt;
+    this.activeAt = Math.max(this.activeAt, modifiedAt);
+    this.#firstPrompt = firstPrompt ?? this.#firstPrompt;
+    if (!this.link) this.#name = name;
+  }
+
+  /** Keeps the hits, and gives those that are new or newly answered. */
+  takeHits(hits: readonly Hit[]): Hit[] {
+    return hits.filter((hit) => {
+      const known = this.#hits.get(hit.id);
+      if (known && !supersedes(hit, known)) return false;
+      this.#hits.set(hit.id, hit);
+      return true;
+    });
+  }
+
+  /** Frees the tree of a session that has ended. `load` reads it from the file again. */
+  unload(): void {
+    const lost = this.file ? 0 : this.dropped + this.size;
+    this.#trace = undefined;
+    if (lost > 0) this.#traced.missed = lost;
+  }
+
+  #note({ state, records }: Update): void {
+    if (state) {
+      this.file = state.file;
+      this.#name = state.name;
+    }
+    this.activeAt = Math.max(this.activeAt, records.at(-1)?.at ?? 0);
+    for (const record of records) {
+      if (record.kind === "event" && record.event === "before_agent_start")
+        this.#firstPrompt ??= record.detail;
+    }
+  }
+}
+
+/** A hit comes both from the bridge and from the file, in either order, so an answer is never taken back. */
+function supersedes(hit: Hit, known: Hit): boolean {
+  return hit.outcome !== "waiting" && JSON.stringify(hit) !== JSON.stringify(known);
+}
+
+/** A question that was open when its session ended was never answered, and its call never ran. */
+function abandon(hit: Hit): Hit {
+  return hit.outcome === "waiting" ? { ...hit, outcome: "blocked", answer: { choice: "aborted" } } : hit;
+}
+
+async function systemMessagesIn(file: string): Promise<SystemMessage[]> {
+  const messages: SystemMessage[] = [];
+  for await (const entry of new EntryReader(file).read(['"system"'])) {
+    if (entry.kind === "system") messages.push(entry.message);
+  }
+  return messages;
+}

@@ -1,0 +1,38 @@
+import { realpathSync } from "node:fs";
+import { posix, win32 } from "node:path";
+
+/** Windows and macOS ignore the case of a name, and macOS also how its accents are composed. */
+export function foldName(name: string, platform: NodeJS.Platform = process.platform): string {
+  if (platform === "darwin") return name.normalize().toLowerCase();
+  return platform === "win32" ? name.toLowerCase() : name;
+}
+
+/** Whether `path` is `folder` or lies below it, by their spelling alone. */
+export function liesIn(folder: string, path: string, platform: NodeJS.Platform = process.platform): boolean {
+  const paths = platform === "win32" ? win32 : posix;
+  const relative = paths.relative(foldName(folder, platform), foldName(path, platform));
+  return relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative);
+}
+
+/** The folders whose sessions a client may see. */
+export class Workspace {
+  /** Each folder as it was opened, and as it really is. */
+  readonly folders: readonly string[];
+
+  constructor(folders: readonly string[]) {
+    this.folders = [...new Set(folders.flatMap(spellings))];
+  }
+
+  holds(cwd: string): boolean {
+    return spellings(cwd).some((path) => this.folders.some((folder) => liesIn(folder, path)));
+  }
+}
+
+function spellings(path: string): string[] {
+  try {
+    return [path, realpathSync.native(path)];
+  } catch {
+    // A past session's folder may be gone.
+    return [path];
+  }
+}

@@ -1,0 +1,86 @@
+/** What each of Pi's tools does to files and programs. */
+import { fileURLToPath } from "node:url";
+import { analyseBash, analysePowerShell, type Surroundings } from "../shell/analyse.ts";
+import type { Access, Effects } from "../shell/effects.ts";
+import { entryAt } from "../shell/files/disk.ts";
+import { searchFilter } from "../shell/files/ignore.ts";
+import { expandHome, resolvePath, type Host } from "../shell/files/paths.ts";
+
+export interface Call {
+  tool: string;
+  input: Record<string, unknown>;
+  cwd: string;
+}
+
+export function effectsOf({ tool, input, cwd }: Call, host: Host, wrappers: readonly string[]): Effects {
+  const around: Surroundings = { host, wrappers, cwd: resolvePath(host, cwd, cwd) };
+  const { command } = input;
+  if (tool === "bash" && typeof command === "string") return analyseBash(command, around);
+  if (tool === "powershell" && typeof command === "string") return analysePowerShell(command, around);
+  return { runs: [], accesses: fileAccesses(tool, input, around), unsure: [] };
+}
+
+function fileAccesses(tool: string, input: Call["input"], around: Surroundings): Access[] {
+  const { path, glob } = input;
+  if (tool === "grep") {
+    const search = { globs: typeof glob === "string" && glob ? [glob] : [], hidden: true, ignored: false };
+    return placesOf(typeof path === "string" ? path : ".", around, true).map((place) => ({
+      kind: "read",
+      path: place,
+      tree: { accepts: searchFilter(place, search) },
+    }));
+  }
+  if (typeof path !== "string" || (tool !== "read" && tool !== "write" && tool !== "edit")) return [];
+  return placesOf(path, around, tool !== "write").map((place) =>
+    tool === "read"
+      ? { kind: "read", path: place }
+      : { kind: "write", path: place, text: () => textOf(tool, input) },
+  );
+}
+
+/** The text that a call to a tool other than the shell carries: what it writes, or else all of its input. */
+export function textOf(tool: string, input: Call["input"]): string {
+  const wanted = tool === "write" ? "content" : tool === "edit" ? "newText" : undefined;
+  const texts: string[] = [];
+  const values = new Set<unknown>([input]);
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const [key, inner] of Object.entries(value)) {
+      if (typeof inner !== "string") values.add(inner);
+      else if (wanted === undefined || key === wanted) texts.push(inner);
+    }
+  }
+  return texts.join("\n");
+}
+
+/** Where Pi takes a path to lead. Some releases drop a leading `@` and some keep it, so both places count. */
+function placesOf(text: string, around: Surroundings, mustExist: boolean): string[] {
+  return (text.startsWith("@") ? [text, text.slice(1)] : [text]).flatMap((spelling) => {
+    const path = spelling.startsWith("file://") ? pathOfUrl(spelling, around.host) : spelling;
+    if (path === undefined) return [];
+    const place = (name: string): string =>
+      resolvePath(around.host, around.cwd, expandHome(around.host, name));
+    const mayVary = mustExist && /[^!-&(-~]/.test(path);
+    return (mayVary && variantsOf(path).map(place).find(entryAt)) || place(path);
+  });
+}
+
+function pathOfUrl(url: string, { windows }: Host): string | undefined {
+  try {
+    return fileURLToPath(url, { windows });
+  } catch {
+    // Pi fails on it too, and touches nothing.
+    return undefined;
+  }
+}
+
+/** The spellings that Pi tries in turn for a file that should exist: macOS names files in ways that no model types. */
+function variantsOf(path: string): string[] {
+  return [path, path.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ")].flatMap((typed) => [
+    typed,
+    typed.replace(/ (?=[AP]M\.)/gi, "\u202F"),
+    typed.normalize("NFD"),
+    typed.replaceAll("'", "\u2019"),
+    typed.normalize("NFD").replaceAll("'", "\u2019"),
+  ]);
+}

@@ -1,0 +1,146 @@
+/** From the conditions that hold to a rule's verdict, with those that need git or a command left open. */
+import { nativePath } from "../shell/files/paths.ts";
+import {
+  explain,
+  explainFiles,
+  unexcused,
+  type Evidence,
+  type Found,
+  type Moment,
+  type Test,
+} from "./conditions.ts";
+import type { GlobSet } from "./globs.ts";
+import type { DeclaredRule } from "./model.ts";
+import { MAX_FILES } from "./touches.ts";
+
+export interface Match {
+  rule: DeclaredRule;
+  /** Which condition matched which path or words. */
+  why: string;
+  /** The real paths of the matching files, at most 1,000. */
+  files: string[];
+  /** The end of a failed command's output. */
+  output?: string;
+}
+
+/** A rule that holds as far as can be told without running anything. If it is `open`, `settle` has the last word. */
+export interface Candidate extends Match {
+  open?: {
+    /** What is still to be found out, in words. */
+    conditions: string[];
+    settle(probes: Probes): Promise<Match | undefined>;
+  };
+}
+
+export interface Probes {
+  /** The absolute paths of the files in which git reports a change. */
+  uncommitted(): Promise<string[]>;
+  passes(command: string): Promise<{ passed: boolean; output: string }>;
+}
+
+/** The files that match, among those that git reports and those that the call is about to write. */
+export type Uncommitted = (set: GlobSet, reported: readonly string[]) => Found[];
+
+/** A rule's `when` and `unless` conditions that hold so far. */
+export interface Case {
+  rule: DeclaredRule;
+  moment: Moment;
+  when: Evidence[];
+  unless: Evidence[];
+}
+
+export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | undefined {
+  const when = excuse(found.when, found.unless.filter(isClosed));
+  const unless = found.unless.filter((evidence) => !isClosed(evidence));
+  if (when.length === 0) return undefined;
+  const certain = when.filter(isClosed);
+  const standing = { ...found, when: certain.length > 0 ? certain : when, unless };
+  const conditions = [
+    ...standing.when.flatMap(({ test }) => openKeys(test)),
+    ...unless.flatMap(({ test }) => openKeys(test).map((words) => `unless ${words}`)),
+  ];
+  const match = matchOf(standing);
+  if (conditions.length === 0) return match;
+  return { ...match, open: { conditions, settle: (probes) => settle(standing, probes, uncommitted) } };
+}
+
+function isClosed({ test }: Evidence): boolean {
+  return !test.uncommitted && test.passes.length === 0;
+}
+
+function openKeys({ uncommitted, passes }: Test): string[] {
+  const globs = new Set(uncommitted?.includes.map(({ text }) => text));
+  return [
+    ...(uncommitted ? [`git reports a change in ${[...globs].join(" or ")}`] : []),
+    ...(passes.length > 0 ? [`\`${passes.join("` or `")}\` passes`] : []),
+  ];
+}
+
+function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evidence[] {
+  return exceptions.reduce(
+    (left, exception) => left.flatMap((match) => unexcused(match, exception) ?? []),
+    when,
+  );
+}
+
+function matchOf({ rule, moment, when }: Case, clauses: string[] = [], changed: Found[] = []): Match {
+  const touched = when.flatMap(({ writes, reads, wrote }): Found[] => [...writes, ...reads, ...wrote]);
+  const files = [...new Set([...touched, ...changed].map(({ file }) => file))].slice(0, MAX_FILES);
+  const why = [...(when[0] ? explain(when[0], moment) : []), ...clauses].join(", ");
+  return { rule, why, files: files.map((file) => nativePath(moment.ground.host, file)) };
+}
+
+/** Asks git first, since that is cheap, and runs a command only while the verdict still hangs on it. */
+async function settle(found: Case, probes: Probes, uncommitted: Uncommitted): Promise<Match | undefined> {
+  const asksGit = [...found.when, ...found.unless].some(({ test }) => test.uncommitted);
+  const reported = asksGit ? await probes.uncommitted() : [];
+  const changedFor = ({ test }: Evidence): Found[] =>
+    test.uncommitted ? uncommitted(test.uncommitted, reported) : [];
+  const gitAgrees = (evidence: Evidence): boolean =>
+    !evidence.test.uncommitted || changedFor(evidence).length > 0;
+  const needsCommand = ({ test }: Evidence): boolean => test.passes.length > 0;
+
+  const unless = found.unless.filter(gitAgrees);
+  const standing = excuse(
+    found.when.filter(gitAgrees),
+    unless.filter((evidence) => !needsCommand(evidence)),
+  );
+  const trials = new Trials(probes);
+  let when = standing.filter((evidence) => !needsCommand(evidence));
+  for (const evidence of standing) if (when.length === 0 && (await trials.pass(evidence))) when = [evidence];
+  for (const exception of unless.filter(needsCommand)) {
+    if (when.length > 0 && (await trials.pass(exception))) when = excuse(when, [exception]);
+  }
+  if (when.length === 0) return undefined;
+
+  const changed = when.flatMap(changedFor);
+  const clauses = [explainFiles("uncommitted", changed, found.moment.ground) ?? [], trials.clauses].flat();
+  const match = matchOf({ ...found, when }, clauses, changed);
+  return trials.output === undefined ? match : { ...match, output: trials.output };
+}
+
+/** Runs each command once, and keeps what there is to tell of it. */
+class Trials {
+  readonly clauses: string[] = [];
+  output: string | undefined;
+  readonly #probes: Probes;
+  readonly #passed = new Map<string, boolean>();
+
+  constructor(probes: Probes) {
+    this.#probes = probes;
+  }
+
+  async pass({ test }: Evidence): Promise<boolean> {
+    for (const command of test.passes)
+      if (this.#passed.get(command) ?? (await this.#run(command))) return true;
+    return false;
+  }
+
+  async #run(command: string): Promise<boolean> {
+    const { passed, output } = await this.#probes.passes(command);
+    this.#passed.set(command, passed);
+    this.clauses.push(`\`${command}\` ${passed ? "passed" : "did not pass"}`);
+    if (!passed) this.output = output;
+    return passed;
+  }
+}

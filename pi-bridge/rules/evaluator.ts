@@ -1,0 +1,175 @@
+/** Judges calls against declared rules. The bridge, the editor and the CLI all use this, and it runs nothing. */
+import type { Layout } from "../layout.ts";
+import { blocks } from "../levels.ts";
+import { refusalFor, type Access, type Effects } from "../shell/effects.ts";
+import { hostAt, realEntry, realPath } from "../shell/files/disk.ts";
+import { resolvePath, type Host } from "../shell/files/paths.ts";
+import { effectsOf, textOf, type Call } from "./call.ts";
+import { candidateOf, type Candidate } from "./candidate.ts";
+import { evidenceFor, namedIn, textsOf, type Found, type Moment, type Test } from "./conditions.ts";
+import type { GlobIndex } from "./glob-index.ts";
+import { groundOf, type GlobSet } from "./globs.ts";
+import type { DeclaredRule } from "./model.ts";
+import { RuleIndex, type Filed } from "./rule-index.ts";
+import { MAX_FILES, Touches } from "./touches.ts";
+
+export type { Candidate, Match, Probes } from "./candidate.ts";
+
+/** The real path of a file that the agent wrote, with forward slashes. */
+export type Written = string;
+
+/** What the agent has done since the user's prompt. */
+export interface Progress {
+  wrote: Written[];
+  used: Set<string>;
+}
+
+export interface Judgement {
+  candidates: Candidate[];
+  /** Short reasons why the call may do more than could be seen. */
+  unsure: string[];
+}
+
+export interface EvaluatorOptions {
+  layout: Layout;
+  /** Further programs that run the rest of their command line. */
+  wrappers: readonly string[];
+  /** The path rules to go by. The default is this machine's. */
+  host?: Host;
+}
+
+export class Evaluator {
+  readonly #rules: readonly DeclaredRule[];
+  readonly #options: EvaluatorOptions;
+  #built: RuleIndex | undefined;
+
+  constructor(rules: readonly DeclaredRule[], options: EvaluatorOptions) {
+    this.#rules = rules;
+    this.#options = options;
+  }
+
+  /** `progress` is called only if a rule needs it. */
+  judge(call: Call, progress: () => Progress): Judgement {
+    const { all, general, byProgram, bySet, globs } = this.#index;
+    const effects = this.#effects(call);
+    const touches = {
+      read: new Touches(globs.reads, accessesOf(effects, "read")),
+      write: new Touches(globs.writes, accessesOf(effects, "write")),
+    };
+    const moment: Moment = {
+      ...this.#finish(progress),
+      tool: call.tool,
+      runs: effects.runs,
+      touches: (kind, set) => touches[kind].bySet.get(set) ?? [],
+      texts: () => textsIn(call, effects),
+    };
+
+    const undecided = [...touches.read.undecided, ...touches.write.undecided];
+    const sets = [...touches.read.bySet.keys(), ...touches.write.bySet.keys(), ...undecided];
+    const concerned = new Set(effects.refusal ? all : general);
+    for (const filed of sets.flatMap((set) => bySet.get(set) ?? [])) concerned.add(filed);
+    for (const program of new Set(effects.runs.map((run) => run.program))) {
+      for (const filed of byProgram.get(program) ?? []) concerned.add(filed);
+    }
+
+    const refusal = effects.refusal ?? (undecided.length > 0 ? refusalFor("entries") : undefined);
+    const isUnchecked = (test: Test): boolean =>
+      effects.refusal
+        ? looksInside(test, call)
+        : undecided.some((set) => set === test.writes || set === test.reads);
+    const candidates = [...concerned]
+      .sort((a, b) => a.order - b.order)
+      .flatMap((filed) => {
+        const candidate = this.#try(filed, filed.when, moment, effects);
+        if (candidate || !refusal || !blocks(filed.rule.level) || !filed.when.some(isUnchecked))
+          return candidate ?? [];
+        return { rule: filed.rule, why: `could not be checked: ${refusal}`, files: [] };
+      });
+    return { candidates, unsure: refusal ? [refusal, ...effects.unsure] : effects.unsure };
+  }
+
+  /** The rules with `finishes` that hold now that the agent is about to settle. */
+  judgeFinish(progress: () => Progress): Candidate[] {
+    const moment = this.#finish(progress);
+    return this.#index.all.flatMap(
+      (filed) =>
+        this.#try(
+          filed,
+          filed.when.filter((test) => test.finishes),
+          moment,
+        ) ?? [],
+    );
+  }
+
+  /** The files that a call writes, for `Progress`. Ask before it runs, while what it deletes is still there. */
+  written(call: Call): Written[] {
+    const { ground, globs } = this.#index;
+    const writes = accessesOf(this.#effects(call), "write");
+    const named = writes
+      .slice(0, MAX_FILES)
+      .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));
+    const guarded = [...new Touches(globs.wrote, writes).bySet.values()].flat().map(({ file }) => file);
+    return [...new Set([...named, ...guarded])];
+  }
+
+  /** Built at the first call, so that making an evaluator costs Pi's start nothing. */
+  get #index(): RuleIndex {
+    if (this.#built) return this.#built;
+    const { layout, host = hostAt(layout.root) } = this.#options;
+    return (this.#built = new RuleIndex(this.#rules, layout, groundOf(host, layout.root, layout.agentDir)));
+  }
+
+  #effects(call: Call): Effects {
+    return effectsOf(call, this.#index.ground.host, this.#options.wrappers);
+  }
+
+  /** The moment of the finish, in which there is no call and only progress counts. */
+  #finish(progress: () => Progress): Moment {
+    const { ground, globs } = this.#index;
+    let known: Progress | undefined;
+    return {
+      ground,
+      runs: [],
+      touches: () => [],
+      texts: () => [],
+      wrote: (set) => matching(globs.wrote, set, (known ??= progress()).wrote),
+      used: () => (known ??= progress()).used,
+    };
+  }
+
+  #try({ rule, unless }: Filed, tests: Test[], moment: Moment, effects?: Effects): Candidate | undefined {
+    const when = tests.flatMap((test) => evidenceFor(test, moment) ?? []);
+    if (when.length === 0) return undefined;
+    const found = { rule, moment, when, unless: unless.flatMap((test) => evidenceFor(test, moment) ?? []) };
+    return candidateOf(found, (set, reported) => {
+      const { host, root } = moment.ground;
+      const index = this.#index.globs.uncommitted;
+      const files = reported.map((file) => realEntry(host, resolvePath(host, root, file)));
+      const pending = new Touches(index, effects ? accessesOf(effects, "write") : []).bySet.get(set) ?? [];
+      return [...matching(index, set, files), ...pending];
+    });
+  }
+}
+
+function accessesOf({ accesses }: Effects, kind: Access["kind"]): Access[] {
+  return accesses.filter((access) => access.kind === kind);
+}
+
+function textsIn({ tool, input }: Call, { runs, accesses }: Effects): string[] {
+  if (tool !== "bash" && tool !== "powershell") return [textOf(tool, input)];
+  return [...runs.flatMap(textsOf), ...accesses.flatMap(({ text }) => text?.() ?? [])];
+}
+
+/** Whether the test hangs on what a command does, which is not known once its analysis has given up. */
+function looksInside({ finishes, tool, runs, writes, reads, contains }: Test, call: Call): boolean {
+  if (finishes || (tool.length > 0 && !namedIn(tool, call.tool))) return false;
+  return runs.length > 0 || contains.length > 0 || writes !== undefined || reads !== undefined;
+}
+
+function matching(index: GlobIndex, set: GlobSet, files: readonly string[]): Found[] {
+  const links = index.links();
+  return files.flatMap((file) => {
+    const member = index.lookup(file, file, links).matches.find((match) => match.set === set);
+    return member ? [{ file, glob: member.glob }] : [];
+  });
+}

@@ -1,0 +1,110 @@
+/** The globs of a rule, as people type them. */
+import { realPath } from "../shell/files/disk.ts";
+import {
+  below,
+  childOf,
+  expandHome,
+  namesIn,
+  pathKey,
+  resolvePath,
+  type Host,
+} from "../shell/files/paths.ts";
+import {
+  escapeWildcards,
+  expandBraces,
+  fit,
+  hasWildcard,
+  unescapeWildcards,
+} from "../shell/files/wildcard.ts";
+
+/** Where globs are read from. */
+export interface Ground {
+  host: Host;
+  /** The real path of the project's root. */
+  root: string;
+  /** The folders that most globs start in. Links above them are followed once, and not watched. */
+  anchors: { spelled: string; real: string }[];
+}
+
+export function groundOf(host: Host, root: string, agentDir: string): Ground {
+  const anchors = [root, agentDir, host.home].map((folder) => {
+    const spelled = resolvePath(host, folder, folder);
+    return { spelled, real: realPath(host, spelled) };
+  });
+  return { host, root: anchors[0]?.real ?? root, anchors };
+}
+
+export interface Glob {
+  /** As the rule spells it. */
+  text: string;
+  /** The folder or file that all its matches are in. */
+  base: string;
+  /** The parts after `base`, as path keys. */
+  rest: string[];
+}
+
+/** The value of one key, such as `writes`. */
+export interface GlobSet {
+  includes: Glob[];
+  excludes: Glob[];
+}
+
+export function globSet(texts: readonly string[], ground: Ground): GlobSet {
+  const set: GlobSet = { includes: [], excludes: [] };
+  for (const text of texts.map((typed) => typed.trim())) {
+    if (text.startsWith("!")) set.excludes.push(...parseGlob(text.slice(1), ground));
+    else set.includes.push(...parseGlob(text, ground));
+  }
+  if (set.includes.length === 0) set.includes = parseGlob("**", ground);
+  return set;
+}
+
+/** The glob that matches just this file or folder. */
+export function literalGlob(path: string): string {
+  const slashed =
+    /^([a-z]:|\\)\\/i.test(path) || process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+  return escapeWildcards(slashed).replace(/^[!~]/, "./$&");
+}
+
+export function isExcluded(set: GlobSet, path: string, host: Host): boolean {
+  return set.excludes.some(({ base, rest }) => {
+    const inside = below(pathKey(host, base), pathKey(host, path));
+    return inside !== undefined && fit(rest, namesIn(inside)).covers;
+  });
+}
+
+function parseGlob(text: string, ground: Ground): Glob[] {
+  return expandBraces(withSlashes(text)).map((glob) => {
+    const parts = glob.split("/");
+    const wild = parts.findIndex(hasWildcard);
+    const literal = wild < 0 ? glob : parts.slice(0, wild).join("/") + (wild > 0 ? "/" : "");
+    const rest = wild < 0 ? [] : parts.slice(wild).filter((part) => part !== "" && part !== ".");
+    return {
+      text,
+      base: baseOf(unescapeWildcards(literal).replace(/(?<=.)\/$/, ""), ground),
+      rest: rest.flatMap(spreadStars).map((part) => pathKey(ground.host, part)),
+    };
+  });
+}
+
+/** A backslash is a Windows separator, unless it plainly escapes something. */
+function withSlashes(text: string): string {
+  if (!text.includes("\\")) return text;
+  const escapes = text.includes("/") || /\\[\]},)]/.test(text);
+  return text.replace(/\\([\\*?[\]{}(),!]?)/g, (all, char: string) => (escapes && char ? all : `/${char}`));
+}
+
+/** `**.ts` is meant as a `.ts` file at any depth. */
+function spreadStars(part: string): string[] {
+  return /^\*\*[^*]/.test(part) ? ["**", part.slice(1)] : [part];
+}
+
+function baseOf(literal: string, { host, root, anchors }: Ground): string {
+  const path = resolvePath(host, root, expandHome(host, literal));
+  if (below(root, path) !== undefined) return path;
+  for (const { spelled, real } of anchors) {
+    const inside = below(spelled, path);
+    if (inside !== undefined) return childOf(real, inside);
+  }
+  return path;
+}

@@ -1,0 +1,83 @@
+/** The rules, made ready for matching and filed by what a call must do to hit them. */
+import type { Layout } from "../layout.ts";
+import type { Test } from "./conditions.ts";
+import { GlobIndex } from "./glob-index.ts";
+import { globSet, type GlobSet, type Ground } from "./globs.ts";
+import { SELF_GUARD, type DeclaredRule } from "./model.ts";
+import { RunPattern } from "./runs.ts";
+import { alternatives, type Condition } from "./schema.ts";
+import { altersBlockingHook, altersFile, hookFolders } from "./self-guard.ts";
+
+export interface Filed {
+  rule: DeclaredRule;
+  /** Its place among the rules. */
+  order: number;
+  when: Test[];
+  unless: Test[];
+}
+
+type PathKey = "writes" | "reads" | "wrote" | "uncommitted";
+
+export class RuleIndex {
+  readonly all: Filed[];
+  readonly ground: Ground;
+  readonly globs: Record<PathKey, GlobIndex>;
+  readonly byProgram = new Map<string, Filed[]>();
+  readonly bySet = new Map<GlobSet, Filed>();
+  /** The rules that name no program or file, and so are tried on every call. */
+  readonly general: Filed[] = [];
+
+  constructor(rules: readonly DeclaredRule[], layout: Layout, ground: Ground) {
+    this.ground = ground;
+    const index = (): GlobIndex => new GlobIndex(ground);
+    this.globs = { writes: index(), reads: index(), wrote: index(), uncommitted: index() };
+    this.all = rules.map((rule, order) => {
+      const prepare = (condition: Condition): Test => this.#prepare(condition);
+      const when = alternatives(rule.when).map(prepare);
+      if (rule.name === SELF_GUARD) {
+        for (const test of when) test.counts = altersFile;
+        const hooks = prepare({ writes: hookFolders(layout) });
+        when.push({ ...hooks, counts: (touch) => altersBlockingHook(touch, ground.host) });
+      }
+      const filed = { rule, order, when, unless: alternatives(rule.unless).map(prepare) };
+      for (const test of when) this.#file(filed, test);
+      return filed;
+    });
+  }
+
+  #prepare(condition: Condition): Test {
+    return {
+      finishes: condition.finishes ?? false,
+      tool: alternatives(condition.tool),
+      runs: alternatives(condition.runs).map((text) => new RunPattern(text, this.ground)),
+      writes: this.#globSet(condition, "writes"),
+      reads: this.#globSet(condition, "reads"),
+      contains: alternatives(condition.contains),
+      wrote: this.#globSet(condition, "wrote"),
+      used: alternatives(condition.used),
+      uncommitted: this.#globSet(condition, "uncommitted"),
+      passes: alternatives(condition.passes),
+    };
+  }
+
+  #globSet(condition: Condition, key: PathKey): GlobSet | undefined {
+    if (condition[key] === undefined) return undefined;
+    const set = globSet(alternatives(condition[key]), this.ground);
+    this.globs[key].add(set);
+    return set;
+  }
+
+  #file(filed: Filed, { finishes, runs, writes, reads }: Test): void {
+    if (finishes) return;
+    const set = writes ?? reads;
+    if (set) this.bySet.set(set, filed);
+    else if (runs.length === 0 || runs.some(({ program }) => program.includes("*"))) this.general.push(filed);
+    else for (const { program } of runs) this.#fileByProgram(program, filed);
+  }
+
+  #fileByProgram(program: string, filed: Filed): void {
+    const rules = this.byProgram.get(program);
+    if (rules) rules.push(filed);
+    else this.byProgram.set(program, [filed]);
+  }
+}

@@ -1,0 +1,76 @@
+/** Which guarded files a call's reads or writes come to. */
+import { LIMITS, type Access, type Tree } from "../shell/effects.ts";
+import { entryAt, realEntry, realPath, walk } from "../shell/files/disk.ts";
+import { childOf } from "../shell/files/paths.ts";
+import type { GlobIndex, Link, Member } from "./glob-index.ts";
+import type { Glob, GlobSet } from "./globs.ts";
+
+export interface Touch {
+  /** The real path. */
+  file: string;
+  glob: Glob;
+  access: Access;
+  /** The file was reached through a folder above it. */
+  within: boolean;
+}
+
+/** A folder is searched no further for a key that has this many files. */
+export const MAX_FILES = 1000;
+
+export class Touches {
+  readonly bySet = new Map<GlobSet, Touch[]>();
+  /** The keys for which a folder was too large to search. */
+  readonly undecided = new Set<GlobSet>();
+  readonly #index: GlobIndex;
+  readonly #budget = { entries: LIMITS.entries };
+  #links: Link[] | undefined;
+
+  constructor(index: GlobIndex, accesses: readonly Access[]) {
+    this.#index = index;
+    if (!index.isEmpty) for (const access of accesses) this.#follow(access);
+  }
+
+  #follow(access: Access): void {
+    const { path, tree } = access;
+    const real = (access.entry ? realEntry : realPath)(this.#index.ground.host, path);
+    const { matches, leads, holdsBase } = this.#index.lookup(
+      real,
+      path,
+      (this.#links ??= this.#index.links()),
+    );
+    if (matches.length === 0 && !(tree && (holdsBase || leads.length > 0))) return;
+    const isFolder = entryAt(tree?.like ?? real)?.isDirectory() ?? false;
+    if (isFolder && tree) this.#search(access, tree, real);
+    // A program that takes files passes a folder by, and a filter may leave nothing in it.
+    if (isFolder && !access.folder && (!tree || tree.accepts)) return;
+    this.#record(matches, { file: real, access, within: false });
+  }
+
+  #search(access: Access, tree: Tree, real: string): void {
+    const wanted = new Set<GlobSet>();
+    const finished = walk(tree.like ?? real, this.#budget, (relative, entry) => {
+      const file = childOf(real, relative);
+      const found = this.#index.lookup(file, childOf(access.path, relative), this.#links ?? []);
+      if (entry.isDirectory()) {
+        const open = found.leads.filter(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
+        const enters = (found.holdsBase || open.length > 0) && (tree.accepts?.(relative, true) ?? true);
+        if (enters) for (const { set } of open) wanted.add(set);
+        return enters;
+      }
+      // A search does not open the links that it meets.
+      if (found.matches.length === 0 || (access.kind === "read" && entry.isSymbolicLink())) return false;
+      if (tree.accepts?.(relative, false) ?? true)
+        this.#record(found.matches, { file, access, within: true });
+      return false;
+    });
+    if (!finished) for (const set of wanted) this.undecided.add(set);
+  }
+
+  #record(matches: readonly Member[], touch: Omit<Touch, "glob">): void {
+    for (const { set, glob } of matches) {
+      const touches = this.bySet.get(set) ?? [];
+      this.bySet.set(set, touches);
+      touches.push({ ...touch, glob });
+    }
+  }
+}

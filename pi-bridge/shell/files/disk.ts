@@ -1,0 +1,97 @@
+/** Looks at the disk. What cannot be looked at counts as absent, so nothing here throws. */
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import type { Dirent, Stats } from "node:fs";
+import { homedir } from "node:os";
+import { LIMITS } from "../effects.ts";
+import { childOf, nameOf, parentOf, resolvePath, type Host } from "./paths.ts";
+
+const QUIET = { throwIfNoEntry: false } as const;
+/** Operating systems give up on a path at about this many links, and this many characters. */
+const MAX_LINKS = 40;
+const MAX_PATH = 4096;
+
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What is at the path, without following a link there. */
+export function entryAt(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, QUIET));
+}
+
+export function targetAt(path: string): Stats | undefined {
+  return attempt(() => statSync(path, QUIET));
+}
+
+export function isFolder(path: string): boolean {
+  return targetAt(path)?.isDirectory() ?? false;
+}
+
+export function list(folder: string): Dirent[] {
+  return attempt(() => readdirSync(childOf(folder, "."), { withFileTypes: true })) ?? [];
+}
+
+/** Only a regular file of a bounded size is read: a pipe or a device could block for good. */
+export function readBytes(file: string, maxSize: number = LIMITS.size): Buffer | undefined {
+  const stats = targetAt(file);
+  return stats?.isFile() && stats.size <= maxSize ? attempt(() => readFileSync(file)) : undefined;
+}
+
+export function readText(file: string): string | undefined {
+  const bytes = readBytes(file);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** The path with every link followed, also where its end, or a link's target, does not exist yet. */
+export function realPath(host: Host, path: string, links = 0): string {
+  if (path.length > MAX_PATH || parentOf(path) === path) return path;
+  const entry = entryAt(path);
+  const real = entry && attempt(() => realpathSync.native(path));
+  if (real) return host.windows ? resolvePath(host, path, real) : real;
+  const folder = realPath(host, parentOf(path), links);
+  const target = entry?.isSymbolicLink() && links < MAX_LINKS && attempt(() => readlinkSync(path));
+  return target
+    ? realPath(host, resolvePath(host, folder, target), links + 1)
+    : childOf(folder, nameOf(path));
+}
+
+/** The real path of the entry itself: a link at the end is not followed. */
+export function realEntry(host: Host, path: string): string {
+  return childOf(realPath(host, parentOf(path)), nameOf(path));
+}
+
+/**
+ * Visits what is below a folder, nearest first, and enters each folder for which `visit` returns true.
+ * Links are not followed. Returns false if it ran out of `budget` first.
+ */
+export function walk(
+  folder: string,
+  budget: { entries: number },
+  visit: (relative: string, entry: Dirent) => boolean,
+): boolean {
+  const queue = [""];
+  for (const inner of queue) {
+    for (const entry of list(childOf(folder, inner))) {
+      if (--budget.entries < 0) return false;
+      const relative = inner === "" ? entry.name : `${inner}/${entry.name}`;
+      if (visit(relative, entry) && entry.isDirectory()) queue.push(relative);
+    }
+  }
+  return true;
+}
+
+/** This machine's rules. Case is a matter of the volume and not of the system, so the root is asked. */
+export function hostAt(root: string): Host {
+  const windows = process.platform === "win32";
+  const name = nameOf(root);
+  const otherCase = name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
+  const entry = otherCase === name ? undefined : entryAt(root);
+  const foldsCase =
+    windows ||
+    (entry ? entry.ino === entryAt(childOf(parentOf(root), otherCase))?.ino : process.platform === "darwin");
+  return { windows, foldsCase, home: windows ? homedir().replaceAll("\\", "/") : homedir() };
+}

@@ -18,7 +18,7 @@ type Run = Pick<Session, "title" | "cwd" | "startedAt" | "timeline" | "hits">;
 
 /** A session's run report, as a complete page with no script. A past session must be loaded first. */
 export function renderReport({ title, cwd, startedAt, timeline, hits }: Run, loadout: Loadout): string {
-  const { turns, tally, slowestTool, slowestHook } = timeline;
+  const { turns, replayedTurns, tally, slowestTool, slowestHook } = timeline;
   const started = new Date(startedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const digest = createHash("sha256").update(STYLE.toString()).digest("base64");
   const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
@@ -47,6 +47,7 @@ export function renderReport({ title, cwd, startedAt, timeline, hits }: Run, loa
         </dl>
         <h2>Time per turn</h2>
         ${timelineChart(turns, hits)}
+        ${replayedTurns > 0 ? html`<p class="quiet">Hook time is not known for ${plural(replayedTurns, "turn")} read from the session file.</p>` : []}
         <h2>Hits</h2>
         ${hitsTable(hits)}
         <h2>Context on every turn (estimate)</h2>

@@ -12,7 +12,9 @@ h1, p, dd { overflow-wrap: anywhere; }
 p, figure { margin: 2px 0; }
 .quiet, dt, dd + dd { color: var(--vscode-descriptionForeground); }
 
-dl { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 10px; margin: 18px 0 0; }
+dl { display: grid; grid-template-columns: repeat(2, 1fr); gap: 10px; margin: 18px 0 0; }
+@media (min-width: 480px) { dl { grid-template-columns: repeat(3, 1fr); } }
+@media (min-width: 880px) { dl { grid-template-columns: repeat(6, 1fr); } }
 dl div { padding: 10px 12px; border: 1px solid var(--vscode-panel-border); border-radius: 4px; }
 dd { margin: 0; }
 dt + dd { font-size: 1.6em; font-weight: 600; }

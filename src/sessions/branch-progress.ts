@@ -17,7 +17,7 @@ export class BranchProgress {
   sentBack = false;
 
   readonly #stepAt = new Map<string, Step | undefined>();
-  readonly #written = new Set<string>();
+  readonly #written = new Set<Written>();
   #step: Step | undefined;
   #entryId: string | undefined;
 
@@ -31,7 +31,7 @@ export class BranchProgress {
   }
 
   ran(tool: string, written: Written[]): void {
-    const wrote = written.filter((each) => !this.#written.has(JSON.stringify(each)));
+    const wrote = written.filter((each) => !this.#written.has(each));
     if (wrote.length > 0 || !this.progress.used.has(tool)) this.#take({ before: this.#step, tool, wrote });
   }
 
@@ -56,7 +56,7 @@ export class BranchProgress {
     if (step.tool !== undefined) this.progress.used.add(step.tool);
     for (const written of step.wrote ?? []) {
       this.progress.wrote.push(written);
-      this.#written.add(JSON.stringify(written));
+      this.#written.add(written);
     }
   }
 }

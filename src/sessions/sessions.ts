@@ -139,7 +139,13 @@ export class Sessions extends EventEmitter<SessionsEvents> {
         sessions.set(link, session);
         void session.join(link, snapshot).then(() => this.#traced(session));
         if (session.file) this.#history.learn(session.file);
-        this.#hitsChanged(session.takeHits(snapshot.hits), true);
+        // A fork arrives with its parent's hits, which are no news.
+        const { owners } = this.#indexed;
+        const hits = session.takeHits(snapshot.hits);
+        this.#hitsChanged(
+          hits.filter(({ id }) => (owners.get(id) ?? session) === session),
+          true,
+        );
         this.emit("sessions");
         this.emit("observed");
       },

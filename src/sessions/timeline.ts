@@ -36,6 +36,8 @@ export interface Slowest {
 export class Timeline {
   readonly tally: Tally = { tokens: 0, cost: 0, calls: 0, blocked: 0, failed: 0 };
   readonly turns: TurnTimes[] = [];
+  /** How many of the turns were read from the session file, which keeps no hook times. */
+  replayedTurns = 0;
   slowestTool: Slowest | undefined;
   slowestHook: Slowest | undefined;
 
@@ -46,10 +48,11 @@ export class Timeline {
   #hookMsBeforeRequest = 0;
   readonly #calls = new Map<string, { start: EventRecord; blocked: boolean }>();
 
-  add(record: TraceRecord): void {
+  add(record: TraceRecord, replayed = false): void {
     if (record.kind === "handler") return this.#addHandler(record);
     if (record.usage) this.addUsage(record.usage);
     const { event, callId } = record;
+    if (event === "turn_start" && replayed) this.replayedTurns++;
     if (event === "turn_start") this.#startTurn(record.at);
     else if (event === "message_end" && record.detail === "assistant") this.#endRequest(record.at);
     else if (event === "tool_execution_start" && callId)

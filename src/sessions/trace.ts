@@ -1,3 +1,4 @@
+import { isStreaming } from "../../pi-bridge/events.ts";
 import type { Snapshot, TraceRecord } from "../../pi-bridge/protocol.ts";
 import { EntryReader } from "./entry-reader.ts";
 import { Lifecycle } from "./lifecycle.ts";
@@ -19,11 +20,12 @@ export class Trace {
   #reading: Promise<void> = Promise.resolve();
   /** Live records wait here while the time before them is read from the file. */
   #held: TraceRecord[] | undefined;
-  #lastLive: TraceRecord | undefined;
+  /** The last live record that is not a count, and so will be the same in a later snapshot. */
+  #bookmark: TraceRecord | undefined;
   #lastLiveAt = -Infinity;
   #lastReadAt = -Infinity;
-  /** How many records each bridge has made so far, by its token. */
-  readonly #made = new Map<string, number>();
+  /** How many of each bridge's records are accounted for, by its token. */
+  readonly #accounted = new Map<string, number>();
 
   constructor(sessionId: string) {
     this.lifecycle = new Lifecycle(sessionId);
@@ -38,8 +40,9 @@ export class Trace {
   /** Takes what is new in a snapshot. Resolves once it is in the tree. */
   join(token: string, { records, dropped, state }: Snapshot): Promise<void> {
     const unseen = this.#unseen(records);
-    this.missed += Math.max(0, dropped - (this.#made.get(token) ?? 0));
-    this.#made.set(token, dropped + records.length - unseen.length);
+    const accounted = this.#accounted.get(token) ?? 0;
+    if (unseen.length === records.length) this.missed += Math.max(0, dropped - accounted);
+    this.#accounted.set(token, dropped + records.length - unseen.length);
 
     const after = this.#lastLiveAt;
     const held = (this.#held = []);
@@ -52,9 +55,10 @@ export class Trace {
   }
 
   add(token: string, records: readonly TraceRecord[]): void {
-    this.#made.set(token, (this.#made.get(token) ?? 0) + records.length);
+    const whole = records.filter(({ event }) => !isStreaming(event));
+    this.#accounted.set(token, (this.#accounted.get(token) ?? 0) + whole.length);
+    this.#bookmark = whole.at(-1) ?? this.#bookmark;
     for (const record of records) {
-      this.#lastLive = record;
       this.#lastLiveAt = Math.max(this.#lastLiveAt, timeOf(record));
       if (this.#held) this.#held.push(record);
       else this.#apply(record, false);
@@ -80,9 +84,9 @@ export class Trace {
   }
 
   #unseen(records: readonly TraceRecord[]): readonly TraceRecord[] {
-    const last = this.#lastLive;
-    const seen = last ? records.findLastIndex((record) => isSame(record, last)) : -1;
-    return records.slice(seen + 1);
+    const bookmark = this.#bookmark;
+    const seen = bookmark ? records.findLastIndex((record) => isSame(record, bookmark)) : -1;
+    return records.slice(seen + 1).filter(({ event, at }) => !isStreaming(event) || at > this.#lastLiveAt);
   }
 
   async #read(file: string, after: number, before: number): Promise<void> {
@@ -101,7 +105,7 @@ export class Trace {
 
   #apply(record: TraceRecord, replayed: boolean): void {
     this.lifecycle.add(record, replayed);
-    this.timeline.add(record);
+    this.timeline.add(record, replayed);
   }
 }
 

@@ -18,13 +18,19 @@ export function liesIn(folder: string, path: string, platform: NodeJS.Platform =
 export class Workspace {
   /** Each folder as it was opened, and as it really is. */
   readonly folders: readonly string[];
+  /** Thousands of session files share a few working directories. */
+  readonly #held = new Map<string, boolean>();
 
   constructor(folders: readonly string[]) {
     this.folders = [...new Set(folders.flatMap(spellings))];
   }
 
   holds(cwd: string): boolean {
-    return spellings(cwd).some((path) => this.folders.some((folder) => liesIn(folder, path)));
+    const held =
+      this.#held.get(cwd) ??
+      spellings(cwd).some((path) => this.folders.some((folder) => liesIn(folder, path)));
+    this.#held.set(cwd, held);
+    return held;
   }
 }
 

@@ -53,7 +53,7 @@ export async function backtest(
   for (const session of sessions) {
     const reader = new EntryReader(session.file);
     rehearsal.begin(session);
-    for await (const entry of orNoted(reader, unreadable)) {
+    for await (const entry of orElse(reader.read(rehearsal.words), () => unreadable.push(session.file))) {
       signal?.throwIfAborted();
       rehearsal.take(entry);
       if (reportIsDue()) report(Math.min(1, (doneBytes + reader.offset) / totalBytes));
@@ -96,11 +96,12 @@ async function pastSessions(
   );
 }
 
-async function* orNoted(reader: EntryReader, unreadable: string[]): ReturnType<EntryReader["read"]> {
+/** Catches the errors of reading alone, and not those of the loop that reads. */
+async function* orElse<T>(items: AsyncIterable<T>, onError: () => void): AsyncGenerator<T> {
   try {
-    yield* reader.read();
+    yield* items;
   } catch {
-    unreadable.push(reader.file);
+    onError();
   }
 }
 

@@ -20,7 +20,8 @@ type Content =
   | { kind: "header"; sessionId: string; cwd: string; forked: boolean }
   | { kind: "name"; name: string | undefined }
   | { kind: "system"; message: SystemMessage }
-  | { kind: "prompt"; text: string }
+  | { kind: "prompt"; text: string; sentAt: number | undefined }
+  | { kind: "steering" }
   | { kind: "reply"; requestedAt: number | undefined; calls: RecordedCall[]; cutShort: boolean }
   | ({ kind: "result"; nested: NestedCall[] } & Ending)
   | { kind: "shell"; command: string }
@@ -89,7 +90,11 @@ const message = v.variant("role", [
     toolsAdded: those(v.looseObject({ name: text })),
     toolsRemoved: those(v.object({ name: text })),
   }),
-  v.object({ role: v.literal("user"), content: v.union([text, those(v.object({ text }))]) }),
+  v.object({
+    role: v.literal("user"),
+    content: v.union([text, those(v.object({ text }))]),
+    timestamp: lenient(v.number()),
+  }),
   v.object({
     role: v.literal("assistant"),
     content: those(v.object({ type: v.literal("toolCall"), id: text, name: text, arguments: input })),
@@ -133,13 +138,13 @@ export function parseEntry(line: string): Entry | undefined {
   }
   const spent =
     raw.message?.role === "assistant" || raw.message?.role === "toolResult" ? raw.message.usage : raw.usage;
-  return {
+  const position: Position = {
     id: raw.id,
     parentId: raw.parentId,
     at: Date.parse(raw.timestamp ?? "") || 0,
     usage: spent && { ...spent, cost: spent.cost.total },
-    ...contentOf(raw),
   };
+  return Object.assign(position, contentOf(raw));
 }
 
 function contentOf(raw: v.InferOutput<typeof entry>): Content {
@@ -160,6 +165,7 @@ function contentOfMessage(raw: v.InferOutput<typeof message>): Content {
       const { content } = raw;
       return {
         kind: "prompt",
+        sentAt: raw.timestamp,
         text: typeof content === "string" ? content : content.map((block) => block.text).join(" "),
       };
     }

@@ -11,6 +11,7 @@ export class EntryReader {
   readonly file: string;
   /** How many bytes have been read. */
   offset = 0;
+  #run = { began: Infinity, lastActive: -Infinity };
 
   constructor(file: string) {
     this.file = file;
@@ -25,9 +26,19 @@ export class EntryReader {
         const entry = wanted ? parseEntry(decoder.decode(line)) : undefined;
         // The last line may be one that Pi is still writing.
         if (ended || entry) this.offset += line.length;
-        if (entry) yield entry;
+        if (entry) yield this.#placed(entry);
       }
     }
+  }
+
+  /** A message that was typed while the agent worked, and written only later, belongs to the prompt before it. */
+  #placed(entry: Entry): Entry {
+    if (entry.kind === "reply" || entry.kind === "result") this.#run.lastActive = entry.at;
+    if (entry.kind !== "prompt") return entry;
+    const { sentAt = entry.at } = entry;
+    if (sentAt > this.#run.began && sentAt < this.#run.lastActive) return { ...entry, kind: "steering" };
+    this.#run.began = entry.at;
+    return entry;
   }
 }
 

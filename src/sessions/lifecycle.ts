@@ -108,7 +108,7 @@ export class Lifecycle {
   }
 
   #openGroups({ event, at, detail }: EventRecord, replayed: boolean): void {
-    // Input during a run only steers it. A session file has no such input: there, each message is a prompt.
+    // Input during a run only steers it. A session file does not record where a run ends.
     const newPrompt = replayed ? event === "before_agent_start" : event === "input" && !this.#running;
     if (newPrompt || boundsSession(event)) this.#endPrompt();
     if (opensPrompt(event)) {

@@ -51,6 +51,7 @@ export class Link {
     greeting: Pick<Greeting, "role" | "brief">,
     follower?: Follower,
   ): Promise<Link> {
+    if (socket.destroyed) throw new Error("The session closed before it was greeted.");
     const channel = openChannel<BridgeRequests, ClientRequests>(socket, MAX_MESSAGE_BYTES);
     const opening = channel.request("hello", { ...greeting, token: descriptor.token, protocol: PROTOCOL });
     const opened = opening.then((snapshot) => {

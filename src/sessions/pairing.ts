@@ -11,6 +11,8 @@ export type Role = "editor" | "watcher";
 
 /** A bridge that has not answered a greeting in this time counts as unreachable. */
 const GREETING_MS = 2000;
+/** Sessions are greeted in turn, so that their snapshots do not all arrive at once. None holds up the next for longer. */
+const GREETING_TURN_MS = 100;
 const RETRY_MS = { first: 50, longest: 10_000 };
 
 /** The course of one announced session. */
@@ -35,6 +37,7 @@ export class Pairing {
   readonly #watch: FolderWatch;
   /** By token, which is new each time that a bridge starts to listen. */
   readonly #peers = new Map<string, Peer>();
+  #greeted: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(options: PairingOptions) {
@@ -122,10 +125,14 @@ export class Pairing {
     }
     peer.socket = socket;
     const closed = new Promise((resolve) => socket.once("close", resolve));
-    const { role, follower } = this.#options;
-    const opening = Link.open(socket, peer.descriptor, { role }, this.#tracking(peer, follower));
+    const follower = this.#tracking(peer, this.#options.follower);
+    const turn = this.#greeted;
+    const opening = turn.then(() =>
+      Link.open(socket, peer.descriptor, { role: this.#options.role }, follower),
+    );
+    this.#greeted = turn.then(() => within(GREETING_TURN_MS, opening)).catch(() => undefined);
     // The one connection is kept waiting. Dialling a frozen Pi again would fill its backlog, and macOS then refuses.
-    within(GREETING_MS, opening).catch(() => this.#setStatus(peer, "unreachable"));
+    turn.then(() => within(GREETING_MS, opening)).catch(() => this.#setStatus(peer, "unreachable"));
     await closed;
     peer.socket = undefined;
   }

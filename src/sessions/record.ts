@@ -1,5 +1,5 @@
 import type { Hit } from "../../pi-bridge/hit.ts";
-import { rank, type Level } from "../../pi-bridge/levels.ts";
+import { blocks, rank, type Level } from "../../pi-bridge/levels.ts";
 import type { Rule } from "../authoring/rule.ts";
 
 /** How a rule has fared. */
@@ -49,10 +49,10 @@ function isOverride({ answer }: Hit): boolean {
 function countRetries(oldestFirst: readonly Hit[]): number {
   const blockedAt = new Map<number, number>();
   let retries = 0;
-  for (const { call, at, outcome } of oldestFirst) {
+  for (const { call, at, outcome, level } of oldestFirst) {
     if (!call) continue;
     if (at - (blockedAt.get(call.print) ?? -Infinity) <= RETRY_MS) retries++;
-    if (outcome === "blocked") blockedAt.set(call.print, at);
+    if (outcome === "blocked" && blocks(level)) blockedAt.set(call.print, at);
     else blockedAt.delete(call.print);
   }
   return retries;

@@ -64,6 +64,11 @@ export class Rehearsal {
     this.#needsProgress = this.#uses("wrote") || this.#uses("used") || this.#uses("finishes");
   }
 
+  /** The words that mark the lines it needs, where it does not need them all. Most of a file is tool output. */
+  get words(): string[] | undefined {
+    return this.#needsProgress ? undefined : ['"toolCall"', '"nestedCalls"', '"bashExecution"'];
+  }
+
   begin(session: PastSession): void {
     this.#session = session;
     this.#branch = new BranchProgress();
@@ -142,8 +147,8 @@ export class Rehearsal {
   #ended(call: RecordedCall, { failed }: Ending): void {
     if (!this.#needsProgress || this.#blocked.has(call.callId)) return;
     // A command that fails may have written its files first. An edit that fails has not.
-    if (failed && (call.tool === "edit" || call.tool === "write")) return;
-    this.#branch.ran(call.tool, this.#evaluator.written(this.#callOf(call)));
+    const wroteNothing = failed && (call.tool === "edit" || call.tool === "write");
+    this.#branch.ran(call.tool, wroteNothing ? [] : this.#evaluator.written(this.#callOf(call)));
   }
 
   #callOf({ tool, input = {} }: Pick<RecordedCall, "tool" | "input">): Call {

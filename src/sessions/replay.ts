@@ -1,4 +1,5 @@
 import { LEVEL_OF_VOICE, VOICES, type Hit } from "../../pi-bridge/hit.ts";
+import { blocks } from "../../pi-bridge/levels.ts";
 import { DECLARED_RULES, type EventRecord, type TraceRecord } from "../../pi-bridge/protocol.ts";
 import { describeEvent } from "../../pi-bridge/trace/describe.ts";
 import type { Ending, Entry, EntryOf, RecordedCall } from "./entries.ts";
@@ -31,6 +32,8 @@ export class Replay {
     switch (entry.kind) {
       case "prompt":
         return yield promptRecord(entry);
+      case "steering":
+        return yield { kind: "event", event: "input", at };
       case "shell":
         return yield { kind: "event", event: "user_bash", at };
       case "reply":
@@ -123,6 +126,7 @@ function handlerRecord({ event, at, hook, level, message, outcome }: Hit): Trace
     at,
     ms: 0,
     said: hook?.said ?? [{ voice, text: message }],
-    blocked: outcome === "blocked",
+    // A warning's call may have been blocked by a later handler.
+    blocked: outcome === "blocked" && blocks(level),
   };
 }

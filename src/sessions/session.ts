@@ -115,9 +115,10 @@ export class Session {
     if (!this.link) this.#name = name;
   }
 
-  /** Keeps the hits, and gives those that are new or newly answered. */
+  /** Keeps the hits, and gives those that are new or revised. */
   takeHits(hits: readonly Hit[]): Hit[] {
-    return hits.filter((hit) => {
+    const latest = new Map(hits.map((hit) => [hit.id, hit]));
+    return [...latest.values()].filter((hit) => {
       const known = this.#hits.get(hit.id);
       if (known && !supersedes(hit, known)) return false;
       this.#hits.set(hit.id, hit);

@@ -26,7 +26,7 @@ export interface SessionsEvents {
   /** A session's tree and tally changed, or would on `load`. */
   lifecycle: [session: Session];
   /**
-   * `hits` changed. The listed ones are new or newly answered; none are listed when hits went away. They are `live`
+   * `hits` changed. The listed ones are new or revised; none are listed when hits went away. They are `live`
    * when they come from a running session's bridge.
    */
   hits: [hits: Hit[], live: boolean];

@@ -1,50 +1,72 @@
-/** Checks on what another process wrote: only as deep as a fault could do harm beyond its own session. */
-import * as v from "valibot";
+/**
+ * Checks on what another process wrote, only as deep as a fault could do harm beyond its own session. They are
+ * plain predicates because a snapshot holds tens of thousands of values, and a schema library copies each one.
+ */
 import type { Hit } from "../../pi-bridge/hit.ts";
 import { LEVELS } from "../../pi-bridge/levels.ts";
 import type { Descriptor, Snapshot, Update } from "../../pi-bridge/protocol.ts";
 
-const text = v.string();
-const number = v.number();
+type Check = (value: unknown) => boolean;
 
-const descriptor = v.object({
+const text: Check = (value) => typeof value === "string";
+const number: Check = (value) => typeof value === "number";
+
+function oneOf(...allowed: unknown[]): Check {
+  return (value) => allowed.includes(value);
+}
+
+function optional(check: Check): Check {
+  return (value) => value === undefined || check(value);
+}
+
+function listOf(check: Check): Check {
+  return (value) => Array.isArray(value) && value.every(check);
+}
+
+function having<T>(fields: Record<string, Check>): (value: unknown) => value is T {
+  const checks = Object.entries(fields);
+  return (value): value is T =>
+    typeof value === "object" &&
+    value !== null &&
+    checks.every(([key, check]) => check(Reflect.get(value, key)));
+}
+
+export const isDescriptor = having<Descriptor>({
   protocol: number,
   version: text,
   bridge: text,
-  socket: v.pipe(text, v.nonEmpty()),
+  // Given an empty path, `net.connect` would try TCP.
+  socket: (value) => text(value) && value !== "",
   token: text,
   cwd: text,
 });
 
-const hit = v.object({
+const anchor = having({ line: number, count: number });
+
+export const isHit = having<Hit>({
   id: text,
   at: number,
   rule: text,
-  level: v.picklist(LEVELS),
+  level: oneOf(...LEVELS),
   message: text,
   event: text,
-  call: v.optional(v.object({ id: text, tool: text, summary: text })),
-  places: v.array(v.object({ file: text, spans: v.array(v.unknown()) })),
-  hook: v.optional(v.object({ file: text, said: v.array(v.object({ voice: text, text })) })),
+  call: optional(having({ id: text, tool: text, summary: text })),
+  places: listOf(having({ file: text, spans: listOf(having({ before: anchor, after: anchor })) })),
+  hook: optional(having({ file: text, said: listOf(having({ voice: text, text })) })),
 });
 
-const record = v.variant("kind", [
-  v.object({ kind: v.literal("event"), event: text, at: number }),
-  v.object({ kind: v.literal("handler"), event: text, at: number, hook: text, ms: number }),
-]);
+const event = having({ kind: oneOf("event"), event: text, at: number });
+const handler = having({ kind: oneOf("handler"), event: text, at: number, hook: text, ms: number });
 
-const state = v.object({
+const state = having({
   id: text,
   cwd: text,
   root: text,
-  hooks: v.array(v.object({ file: text, events: v.array(text), pending: v.array(text) })),
-  problems: v.array(v.object({ file: text, line: number, message: text })),
+  hooks: listOf(having({ file: text, events: listOf(text), pending: listOf(text) })),
+  problems: listOf(having({ file: text, line: number, message: text })),
 });
 
-const update = v.object({ state: v.optional(state), records: v.array(record), hits: v.array(hit) });
-const snapshot = v.object({ ...update.entries, state, dropped: number });
+const news = { records: listOf((value) => event(value) || handler(value)), hits: listOf(isHit) };
 
-export const isDescriptor = (value: unknown): value is Descriptor => v.is(descriptor, value);
-export const isHit = (value: unknown): value is Hit => v.is(hit, value);
-export const isUpdate = (value: unknown): value is Update => v.is(update, value);
-export const isSnapshot = (value: unknown): value is Snapshot => v.is(snapshot, value);
+export const isUpdate = having<Update>({ ...news, state: optional(state) });
+export const isSnapshot = having<Snapshot>({ ...news, state, dropped: number });

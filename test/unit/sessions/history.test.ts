@@ -106,7 +106,11 @@ describe("history", () => {
   });
 
   it("rebuilds the tree, with nested calls and the handlers that left a hit", async () => {
-    const blocked = hit({ outcome: "blocked", call: { id: "a/1/1", tool: "write", summary: "", print: 1 } });
+    const blocked = hit({
+      level: "hard-block",
+      outcome: "blocked",
+      call: { id: "a/1/1", tool: "write", summary: "", print: 1 },
+    });
     const calls = [
       { id: "a/1", name: "helper", arguments: {}, status: "ok" },
       { id: "a/1/1", name: "write", arguments: { path: "dist/x" }, status: "error" },

@@ -12,7 +12,7 @@ const suggested = (rule, hits) => recordOf(rule, hits).suggestion?.level;
 describe("a rule's record", () => {
   it("counts hits, overrides and retries of a blocked call", () => {
     const call = (print: number) => ({ id: "c", tool: "bash", summary: "", print });
-    const blocked = (print: number) => hit({ outcome: "blocked", call: call(print) });
+    const blocked = (print: number) => hit({ level: "hard-block", outcome: "blocked", call: call(print) });
     const hits = [
       blocked(1),
       blocked(1),

@@ -1,3 +1,5 @@
+import type { Scope } from "../../pi-bridge/layout.ts";
+
 /** One file's text before and after a change, a byte order mark included. `undefined` means that there is no file. */
 export interface FileEdit {
   file: string;
@@ -18,6 +20,8 @@ export interface Change {
   /** In the order of writing. The rule's own file comes last, after any bridge that it needs. */
   edits: FileEdit[];
   move?: Move | undefined;
+  /** Whose running sessions must hear of it, and whether it is about a hook's level or about the bridge itself. */
+  concerns?: { scope: Scope; hook?: string; bridge?: true } | undefined;
   /** The names of other rules that move with this one. The user is told before the change is made. */
   alsoMoves: string[];
   /** Whatever else the user should know, such as why a level is stored and not written in the source. */
@@ -26,6 +30,9 @@ export interface Change {
 
 /** A request that cannot be met. Its message names the cause, and is shown to the user as it stands. */
 export class Refusal extends Error {}
+
+/** A file changed between the plan and the write. A new plan may well succeed. */
+export class Conflict extends Refusal {}
 
 /** A change that moves no other rule. Edits that would leave their file as it is are dropped. */
 export function changeOf(summary: string, edits: FileEdit[] = [], notes: string[] = []): Change {
@@ -37,7 +44,11 @@ export function isEmpty({ edits, move }: Change): boolean {
 }
 
 /** The change that undoes `change`. Like any other, it is refused if its files have changed in the meantime. */
-export function reverse({ summary, edits, move }: Change): Change {
+export function reverse({ summary, edits, move, concerns }: Change): Change {
   const undone = edits.map(({ file, before, after }) => ({ file, before: after, after: before }));
-  return { ...changeOf(`Undone: ${summary}`, undone.reverse()), move: move && { from: move.to, to: move.from } };
+  return {
+    ...changeOf(`Undone: ${summary}`, undone.reverse()),
+    move: move && { from: move.to, to: move.from },
+    concerns,
+  };
 }

@@ -3,9 +3,11 @@ import type { Layout, Scope } from "../../pi-bridge/layout.ts";
 import type { Level } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
+import type { RulesFile } from "../../pi-bridge/rules/model.ts";
 import { type Bridge, planInstall, planRemoval } from "../authoring/bridge.ts";
 import type { Change } from "../authoring/change.ts";
 import type { Draft } from "../authoring/drafts.ts";
+import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
 import { attribute } from "../authoring/hooks/attribute.ts";
 import type { Hook } from "../authoring/hooks/scan.ts";
@@ -13,10 +15,12 @@ import { planReminder } from "../authoring/reminder.ts";
 import { alignSessions } from "./align.ts";
 import { check, type Verdict } from "./check.ts";
 import { diagnose } from "./doctor.ts";
-import { findRule, Inventory, type ProjectRule } from "./inventory.ts";
+import { currentRule, findRule } from "./find.ts";
+import { Inventory, type ProjectRule } from "./inventory.ts";
 import { planMove } from "./plan-move.ts";
 import { planLevel, planNewRule } from "./plan-rule.ts";
 import { type RuleState, stateOf } from "./state.ts";
+import type { Trust } from "./trust.ts";
 
 /**
  * A project's rules and the user's personal ones, as the editor and the CLI both see and change them.
@@ -24,48 +28,58 @@ import { type RuleState, stateOf } from "./state.ts";
  */
 export class Project {
   readonly layout: Layout;
-  readonly #shipped: string;
   #inventory: Inventory;
 
   /** `shipped` is the folder that holds the bridge to install. */
   constructor(layout: Layout, shipped: string) {
-    this.layout = layout;
-    this.#shipped = shipped;
-    this.#inventory = new Inventory(layout, []);
+    this.layout = { ...layout, root: realPath(layout.root) };
+    this.#inventory = new Inventory(this.layout, shipped, []);
   }
 
   /** Forgets what was read. Give it the live sessions whenever they change: it picks out this project's own. */
   refresh(sessions: readonly SessionState[] = this.#inventory.sessions): void {
-    this.#inventory = new Inventory(this.layout, sessions);
+    this.#inventory = new Inventory(this.layout, this.#inventory.shipped, sessions);
   }
 
   /** Declared rules, hooks' rules, automations and the self guard. */
   get rules(): ProjectRule[] {
-    return this.#inventory.rules;
+    return this.#inventory.rules();
   }
 
   /** Every hand-written hook, with those that only a live session knows of. */
   get hooks(): Hook[] {
-    return this.#inventory.hooks;
+    return this.#inventory.hooks();
+  }
+
+  /** The rules files that exist. An entry with a problem is not among the `rules`. */
+  get rulesFiles(): RulesFile[] {
+    return this.#inventory.files();
+  }
+
+  get trust(): Trust["decision"] {
+    return this.#inventory.trust().decision;
   }
 
   /** The bridge that Pi would load from this scope. */
   bridge(scope: Scope): Bridge | undefined {
-    return this.#inventory.bridges[scope];
+    return this.#inventory.bridges()[scope];
   }
 
   /** Refuses a name that is unknown, or that is in both scopes when none is given. */
   find(name: string, scope?: Scope): ProjectRule {
-    return findRule(this.rules, name, scope);
+    return findRule(this.#inventory, name, scope);
   }
 
   stateOf(rule: ProjectRule): RuleState {
     return stateOf(this.#inventory, rule);
   }
 
-  /** Why rules are not running, errors first. `observed` are the findings that sessions made at run time. */
-  findings(observed: readonly Finding[] = []): Finding[] {
-    return diagnose(this.#inventory, observed);
+  /**
+   * Why rules are not running, errors first. `observed` are the findings that sessions made at run time, and `cwd` is
+   * where the user would start Pi.
+   */
+  findings(observed: readonly Finding[] = [], cwd: string = this.layout.root): Finding[] {
+    return diagnose(this.#inventory, observed, cwd);
   }
 
   /** One hit for each rule that spoke. A hit that is not a hook's comes back as it is. */
@@ -79,16 +93,18 @@ export class Project {
   }
 
   planLevel(rule: ProjectRule, level: Level): Change {
-    return planLevel(this.#fresh(), this.#shipped, rule, level);
+    const inventory = this.#fresh();
+    return planLevel(inventory, currentRule(inventory, rule), level);
   }
 
   /** A name that is taken gets a number; `name` is the one that the rule ends up with. */
   planNewRule(draft: Draft, scope: Scope): Change & { name: string } {
-    return planNewRule(this.#fresh(), this.#shipped, draft, scope);
+    return planNewRule(this.#fresh(), draft, scope);
   }
 
   planMove(rule: ProjectRule, to: Scope): Change {
-    return planMove(this.#fresh(), this.#shipped, rule, to);
+    const inventory = this.#fresh();
+    return planMove(inventory, currentRule(inventory, rule), to);
   }
 
   /** Adds the rule's message to AGENTS.md, once. */
@@ -98,7 +114,7 @@ export class Project {
 
   /** Installs or upgrades the bridge. */
   planInstall(scope: Scope): Change {
-    return planInstall(this.layout, scope, this.#shipped);
+    return planInstall(this.layout, scope, this.#inventory.shipped);
   }
 
   planRemoval(scope: Scope): Change {
@@ -106,13 +122,14 @@ export class Project {
   }
 
   /**
-   * Makes the change, or none of it, and then puts it in force in the running sessions. To undo it, apply its
+   * Makes the change and then puts it in force in the running sessions. To undo it, apply its
    * `reverse`. Returns a sentence for each way in which it is not in force yet.
    */
   async apply(change: Change): Promise<string[]> {
     const { commit } = await import("../authoring/commit.ts");
     await commit(change);
-    return alignSessions(this.#fresh(), change);
+    this.refresh();
+    return alignSessions(this.layout, change);
   }
 
   #fresh(): Inventory {

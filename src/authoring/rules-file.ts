@@ -1,0 +1,61 @@
+/** Changes to a rules file. Each keeps the file's comments and layout, and is parsed before it is offered. */
+import { relative, resolve, sep } from "node:path";
+import { extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
+import type { Problem } from "../../pi-bridge/protocol.ts";
+import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
+import { FORMAT_VERSION, type StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
+import { type FileEdit, Refusal } from "./change.ts";
+import { lineEndOf, readText, realPath } from "./files.ts";
+import { removeIfEmpty, removeMember, setMember } from "./jsonc.ts";
+
+const BLANK = `{\n  "version": ${FORMAT_VERSION}\n}\n`;
+
+/** `edit` gets the file's text, or that of a new file, and returns the text to write. */
+export function editRules(layout: Layout, scope: Scope, edit: (text: string) => string): FileEdit {
+  const file = rulesFile(layout, scope);
+  const before = readText(file);
+  const known = parseRulesFile(before ?? "", file, scope);
+  if (known.unreadable) throw unreadableRefusal(known.unreadable);
+  const text = known.blank ? withObject(before ?? "") : (before ?? "");
+  const after = edit(text);
+  if (after === text) return { file, before, after: before };
+  const { problems } = parseRulesFile(after, file, scope);
+  const caused = problems.find(({ message }) => !known.problems.some((old) => old.message === message));
+  if (caused && problems.length > known.problems.length)
+    throw new Refusal(`${file} was left as it is, because the change would be invalid: ${caused.message}`);
+  return { file, before, after };
+}
+
+export function unreadableRefusal({ file, line, message }: Problem): Refusal {
+  return new Refusal(`${file}:${line}: ${message} The file was left as it is.`);
+}
+
+/** A file that is empty, or holds only comments, gets the object that the rules go in. */
+function withObject(text: string): string {
+  const opening = /(^\uFEFF?|\n)$/.test(text) ? BLANK : `\n${BLANK}`;
+  return text + opening.replaceAll("\n", lineEndOf(text));
+}
+
+/** Sets the given stored levels, whose `hook` is absolute, and removes those that are `undefined`. */
+export function storeLevels(
+  layout: Layout,
+  scope: Scope,
+  levels: Record<string, StoredLevelSpec | undefined>,
+): FileEdit {
+  const folder = extensionsDir(layout, scope);
+  return editRules(layout, scope, (original) => {
+    let text = original;
+    for (const [name, spec] of Object.entries(levels))
+      text = spec
+        ? setMember(text, ["hooks", name], { ...spec, hook: portablePath(folder, spec.hook) })
+        : removeMember(text, ["hooks", name]);
+    return text === original ? text : removeIfEmpty(text, ["hooks"]);
+  });
+}
+
+/** Relative and with forward slashes, so that the entry holds in every checkout, even if the folder is a link. */
+function portablePath(folder: string, file: string): string {
+  const fromTarget = relative(realPath(folder), file);
+  const path = realPath(resolve(folder, fromTarget)) === file ? fromTarget : relative(folder, file);
+  return path.replaceAll(sep, "/");
+}

@@ -1,0 +1,68 @@
+import type { Scope } from "../../pi-bridge/layout.ts";
+import { Refusal } from "../authoring/change.ts";
+import { unreadableRefusal } from "../authoring/rules-file.ts";
+import type { Inventory, ProjectRule } from "./inventory.ts";
+
+const MOST_NAMES = 20;
+
+/** The one rule that a typed name stands for. `hook:name` tells a hook's rule from a declared one of the same name. */
+export function findRule(inventory: Inventory, name: string, scope: Scope | undefined): ProjectRule {
+  const rules = inventory.rules().filter((rule) => !scope || rule.scope === scope);
+  const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
+  const found =
+    exact.length > 0 ? exact : rules.filter((rule) => rule.name.toLowerCase() === name.toLowerCase());
+  const [first, second] = found;
+  if (!first) throw whyMissing(inventory, name, scope) ?? unknown(name, rules);
+  if (!second) return first;
+  if (found.some((rule) => rule.scope !== first.scope))
+    throw new Refusal(
+      `Both the project and your personal rules have ${name}. Add --scope project or --scope personal.`,
+    );
+  if (first.kind === second.kind && first.name === second.name) throw givenTwice(first, second);
+  const choices = found.map((rule) => `${rule.kind}:${rule.name}`);
+  throw new Refusal(`Several rules are named ${name}. Choose one of ${choices.join(", ")}.`);
+}
+
+/** The rule as the files hold it now, which a rule shown in a view may not be. */
+export function currentRule(inventory: Inventory, { name, kind, scope }: ProjectRule): ProjectRule {
+  const [rule, twin] = inventory
+    .rules()
+    .filter((each) => each.name === name && each.kind === kind && each.scope === scope);
+  if (!rule) throw whyMissing(inventory, name, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
+  if (twin) throw givenTwice(rule, twin);
+  return rule;
+}
+
+function givenTwice({ name, file, line }: ProjectRule, twin: ProjectRule): Refusal {
+  return new Refusal(
+    `${file} has ${name} twice, at lines ${line} and ${twin.line}. Rename one and try again.`,
+  );
+}
+
+/** A rule in a broken file is not listed, and the fault is of more use than "no such rule". */
+function whyMissing(inventory: Inventory, name: string, scope: Scope | undefined): Refusal | undefined {
+  const hook = inventory.hooks().find((each) => each.name === name && each.rules.length === 0);
+  const fault = hook?.findings.find(({ severity }) => severity === "error");
+  if (fault) return unreadableRefusal(fault);
+  const files = inventory.files().filter((file) => !scope || file.scope === scope);
+  for (const { invalid, problems, unreadable } of files) {
+    const entry = invalid.find((each) => each.name === name);
+    const problem = entry ? problems.find(({ line }) => line >= entry.line) : unreadable;
+    if (problem) return unreadableRefusal(problem);
+  }
+  return undefined;
+}
+
+function unknown(name: string, rules: ProjectRule[]): Refusal {
+  const names = [...new Set(rules.map((rule) => rule.name))];
+  if (names.length === 0) return new Refusal(`There is no rule named ${name}, nor any other yet.`);
+  const nearest = names.sort((a, b) => likeness(b, name) - likeness(a, name)).slice(0, MOST_NAMES);
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+  return new Refusal(`There is no rule named ${name}. The rules are ${nearest.join(", ")}${more}.`);
+}
+
+/** How many pairs of adjacent letters the known name shares with the typed one. */
+function likeness(known: string, typed: string): number {
+  return Array.from(known.slice(1)).filter((_, index) => typed.includes(known.slice(index, index + 2)))
+    .length;
+}

@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type { Layout, Scope } from "../../pi-bridge/layout.ts";
+import { LEVELS } from "../../pi-bridge/levels.ts";
+import type { SessionState } from "../../pi-bridge/protocol.ts";
+import {
+  type Automation,
+  type DeclaredRule,
+  type RulesFile,
+  SELF_GUARD,
+} from "../../pi-bridge/rules/model.ts";
+import { readRulesFile } from "../../pi-bridge/rules/read.ts";
+import { Rulebook } from "../../pi-bridge/rules/rulebook.ts";
+import { alternatives } from "../../pi-bridge/rules/schema.ts";
+import { type Bridge, readBridge } from "../authoring/bridge.ts";
+import { Refusal } from "../authoring/change.ts";
+import { discoverHooks, type HookFile } from "../authoring/hooks/discover.ts";
+import { type Hook, type HookRule, scanHooks } from "../authoring/hooks/scan.ts";
+import type { Rule } from "../authoring/rule.ts";
+import { foldName } from "../sessions/workspace.ts";
+import { readTrust, type Trust } from "./trust.ts";
+
+export const SCOPES: readonly Scope[] = ["project", "personal"];
+
+export type ProjectRule =
+  | (Rule & { kind: "declared" | "built-in"; declared: DeclaredRule })
+  | (Rule & { kind: "automation"; automation: Automation })
+  | HookRule;
+
+/** What the files held at one time. Each part is read when it is first needed. */
+export class Inventory {
+  readonly layout: Layout;
+  /** Every live session that is known, of this project or not. */
+  readonly sessions: readonly SessionState[];
+  /** The folder that holds the bridge to install. */
+  readonly shipped: string;
+
+  constructor(layout: Layout, shipped: string, sessions: readonly SessionState[]) {
+    this.layout = layout;
+    this.shipped = shipped;
+    this.sessions = sessions;
+  }
+
+  readonly files = once((): RulesFile[] =>
+    SCOPES.flatMap((scope) => readRulesFile(this.layout, scope) ?? []),
+  );
+
+  readonly rulebook = once(() => new Rulebook(this.layout, this.files()));
+
+  readonly trust = once((): Trust => readTrust(this.layout));
+
+  readonly #discovered = once(() => discoverHooks(this.layout));
+
+  /** The bridges that Pi would load. */
+  readonly bridges = once((): Partial<Record<Scope, Bridge>> => {
+    const bridges: Partial<Record<Scope, Bridge>> = {};
+    for (const entry of this.#discovered().bridges) {
+      const bridge = readBridge(entry);
+      if (bridge) bridges[entry.scope] ??= bridge;
+    }
+    return bridges;
+  });
+
+  /** The hooks that were given to a live session with `-e`, which no folder or setting names. */
+  readonly adHocHooks = once((): HookFile[] => {
+    const { hooks, bridges } = this.#discovered();
+    const known = new Set([...hooks, ...bridges].map(({ file }) => file));
+    const loaded = this.sessionsFor("project").flatMap((session) => session.hooks);
+    return [...new Map(loaded.map((hook) => [hook.file, hook])).values()]
+      .filter(({ file }) => !known.has(file) && isAbsolute(file) && existsSync(file))
+      .map(({ file, scope }) => ({ file, scope, packaged: false }));
+  });
+
+  readonly hooks = once((): Hook[] =>
+    scanHooks([...this.#discovered().hooks, ...this.adHocHooks()], this.rulebook().storedLevels),
+  );
+
+  readonly rules = once((): ProjectRule[] => {
+    const { rules, automations } = this.rulebook();
+    const [builtIn, declared] = [rules.filter(isSelfGuard), rules.filter((rule) => !isSelfGuard(rule))];
+    const inUse = this.files().length > 0 || Object.keys(this.bridges()).length > 0;
+    return [
+      ...declared.map(fromDeclared),
+      ...this.hooks().flatMap((hook) => hook.rules),
+      ...automations.map(fromAutomation),
+      ...(inUse ? builtIn.map(fromDeclared) : []),
+    ];
+  });
+
+  fileOf(scope: Scope): RulesFile | undefined {
+    return this.files().find((file) => file.scope === scope);
+  }
+
+  /** The live sessions that the rules of a scope are meant for. */
+  sessionsFor(scope: Scope): readonly SessionState[] {
+    return scope === "personal"
+      ? this.sessions
+      : this.sessions.filter(({ root }) => foldName(root) === foldName(this.layout.root));
+  }
+
+  hookOf(rule: HookRule): Hook {
+    const hook = this.hooks().find(({ file }) => file === rule.hook);
+    if (!hook) throw new Refusal(`The hook ${rule.hook} is no longer there.`);
+    return hook;
+  }
+}
+
+function once<T>(read: () => T): () => T {
+  let kept: T | undefined;
+  return () => (kept ??= read());
+}
+
+function isSelfGuard({ name }: DeclaredRule): boolean {
+  return name === SELF_GUARD;
+}
+
+function fromDeclared(declared: DeclaredRule): ProjectRule {
+  const { name, scope, level, message, file, line } = declared;
+  const kind = isSelfGuard(declared) ? "built-in" : "declared";
+  return { name, kind, scope, level, levels: [...LEVELS], message, file, line, declared };
+}
+
+function fromAutomation(automation: Automation): ProjectRule {
+  const { name, scope, file, line, enabled = true } = automation;
+  const [level, message] = [enabled ? "notify" : "off", describe(automation)] as const;
+  return {
+    name,
+    kind: "automation",
+    scope,
+    level,
+    levels: ["off", "notify"],
+    message,
+    file,
+    line,
+    automation,
+  };
+}
+
+function describe(automation: Automation): string {
+  if ("run" in automation)
+    return `Runs ${automation.run.join(" ")} on each matching file that the agent writes.`;
+  if ("truncate" in automation) return `Cuts a tool result down to ${automation.truncate} characters.`;
+  if ("tell" in automation) return automation.tell;
+  return `Removes matches of ${alternatives(automation.redact).join(" and ")} from your input.`;
+}

@@ -1,0 +1,86 @@
+import { statSync } from "node:fs";
+import { isEventName } from "../../pi-bridge/events.ts";
+import type { SessionState } from "../../pi-bridge/protocol.ts";
+import { plural } from "../../pi-bridge/text.ts";
+import type { HookRule } from "../authoring/hooks/scan.ts";
+import type { Inventory, ProjectRule } from "./inventory.ts";
+
+export interface RuleState {
+  /** `idle` is a rule that is off, or that has no session to run in. */
+  status: "live" | "pending" | "idle" | "not-running";
+  /** In a few words, with the reason if it is not running. */
+  text: string;
+  /** The ids of the sessions that a reload would bring up to date. */
+  reload: string[];
+}
+
+/** How a rule stands in one session. `absent` is for a hook that the session was never meant to load. */
+type Standing = "live" | "pending" | "absent" | { reason: string };
+
+const UNTRUSTED = "Pi does not trust this project";
+
+export function stateOf(inventory: Inventory, rule: ProjectRule): RuleState {
+  const standings = inventory
+    .sessionsFor(rule.scope)
+    .map((session) => ({ id: session.id, standing: standingIn(inventory, rule, session) }))
+    .filter(({ standing }) => standing !== "absent");
+  const reload = standings.filter(({ standing }) => standing === "pending").map(({ id }) => id);
+  const live = standings.filter(({ standing }) => standing === "live").length;
+  const [reason] = standings.flatMap(({ standing }) =>
+    typeof standing === "string" ? [] : [standing.reason],
+  );
+  const elsewhere = live > 0 && rule.level !== "off" ? `; live in ${plural(live, "session")}` : "";
+
+  if (rule.kind === "hook" && !isEventName(rule.event)) return notRunning(`Pi has no ${rule.event} event`);
+  if (reload.length > 0) return { status: "pending", text: `pending a reload${elsewhere}`, reload };
+  if (rule.level === "off") return { status: "idle", text: "off", reload };
+  if (live > 0) {
+    const others = reason ? `; not running in ${standings.length - live}: ${reason}` : "";
+    return { status: "live", text: `live in ${plural(live, "session")}${others}`, reload };
+  }
+  return reason ? notRunning(reason) : stateWithoutSessions(inventory, rule);
+}
+
+function notRunning(reason: string): RuleState {
+  return { status: "not-running", text: `not running: ${reason}`, reload: [] };
+}
+
+function stateWithoutSessions(inventory: Inventory, rule: ProjectRule): RuleState {
+  const { decision } = rule.scope === "project" ? inventory.trust() : { decision: "trusted" };
+  if (decision === "refused") return notRunning(UNTRUSTED);
+  const bridged = Object.values(inventory.bridges()).some(({ damaged }) => !damaged);
+  if (bridged) return { status: "idle", text: "no Pi session is running", reload: [] };
+  if (rule.kind !== "hook") return notRunning("the bridge is not installed");
+  if (rule.stored) return notRunning("its stored level needs the bridge, which is not installed");
+  return { status: "idle", text: "runs unseen until the bridge is installed", reload: [] };
+}
+
+function standingIn(inventory: Inventory, rule: ProjectRule, session: SessionState): Standing {
+  if (rule.kind === "hook") return standingOfHook(inventory, rule, session);
+  return rule.scope === "project" && rule.kind !== "built-in" && !session.trusted
+    ? { reason: UNTRUSTED }
+    : "live";
+}
+
+function standingOfHook(inventory: Inventory, rule: HookRule, session: SessionState): Standing {
+  const loaded = session.hooks.find(({ file }) => file === rule.hook);
+  if (!session.tracing)
+    return { reason: "this Pi hides its hooks from the bridge, so they run unseen, at their own levels" };
+  if (!loaded) return standingOfUnloaded(inventory, rule, session);
+  const { file, files, print } = inventory.hookOf(rule);
+  const editedSince = (path: string): boolean => changedAt(path) > session.loadedAt;
+  const stale = loaded.print !== print || files.some((path) => path !== file && editedSince(path));
+  return stale || loaded.pending.includes(rule.name) ? "pending" : "live";
+}
+
+function standingOfUnloaded(inventory: Inventory, rule: HookRule, session: SessionState): Standing {
+  if (inventory.adHocHooks().some(({ file }) => file === rule.hook)) return "absent";
+  if (rule.scope === "project" && session.cwd !== session.root)
+    return { reason: "Pi was started in a subfolder" };
+  if (rule.scope === "project" && !session.trusted) return { reason: UNTRUSTED };
+  return "pending";
+}
+
+function changedAt(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+}

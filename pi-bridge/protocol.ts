@@ -153,7 +153,7 @@ export interface EventRecord {
   /** On `tool_execution_end`: how long the tool ran, unless it never did. */
   ms?: number;
   failed?: boolean;
-  /** On the `message_end` of a model's reply. */
+  /** On a `message_end`, a compaction or a branch summary that used a model. */
   usage?: Usage;
 }
 

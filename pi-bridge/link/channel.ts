@@ -77,13 +77,17 @@ export function openChannel<Theirs, Ours>(socket: Socket, maxBytes: number): Cha
       signal?.addEventListener("abort", () => socket.destroyed || source.cancel(), { once: true });
       return connection.sendRequest(method, params, source.token);
     },
-    onRequest(method, handler) {
-      connection.onRequest(method, (params: never, token: CancellationToken) => {
+    onRequest(method: string, handler: (params: never, signal: AbortSignal) => unknown) {
+      connection.onRequest(method, async (params: unknown, token: CancellationToken) => {
         const cancelled = new AbortController();
-        token.onCancellationRequested(() => cancelled.abort());
         const abort = (): void => cancelled.abort();
+        token.onCancellationRequested(abort);
         socket.once("close", abort);
-        return Promise.resolve(handler(params, cancelled.signal)).finally(() => socket.off("close", abort));
+        try {
+          return await handler(params as never, cancelled.signal);
+        } finally {
+          socket.off("close", abort);
+        }
       });
     },
     async notify(method, params) {

@@ -1,6 +1,6 @@
 /** Turns Pi's events into records that are small enough to keep and to send. */
 import { fingerprint } from "../hit.ts";
-import type { EventRecord } from "../protocol.ts";
+import type { EventRecord, Usage } from "../protocol.ts";
 import { clip, oneLine } from "../text.ts";
 
 const SUMMARY_LENGTH = 160;
@@ -19,16 +19,13 @@ interface Described {
   reason?: unknown;
   title?: string;
   model?: { id?: string };
-  message?: {
-    role?: string;
-    usage?: {
-      input: number;
-      output: number;
-      cacheRead: number;
-      cacheWrite: number;
-      cost?: { total: number };
-    };
-  };
+  message?: Costed & { role?: string };
+  compactionEntry?: Costed;
+  summaryEntry?: Costed;
+}
+
+interface Costed {
+  usage?: Omit<Usage, "cost"> & { cost?: { total: number } };
 }
 
 /** The user's raw `input` is never described: it has not been redacted yet. */
@@ -50,13 +47,15 @@ export function describeEvent(name: string, event: unknown, at: number): EventRe
     }
   } else if (name === "message_start" || name === "message_end") {
     record.detail = message?.role;
-    if (name === "message_end" && message?.role === "assistant" && message.usage) {
-      const { input, output, cacheRead, cacheWrite, cost } = message.usage;
-      record.usage = { input, output, cacheRead, cacheWrite, cost: cost?.total ?? 0 };
-    }
   } else {
     const detail = rest.prompt ?? rest.title ?? rest.model?.id ?? rest.reason;
     if (typeof detail === "string") record.detail = oneLine(detail, SUMMARY_LENGTH);
+  }
+
+  const usage = (name === "message_end" ? message : (rest.compactionEntry ?? rest.summaryEntry))?.usage;
+  if (usage) {
+    const { input, output, cacheRead, cacheWrite, cost } = usage;
+    record.usage = { input, output, cacheRead, cacheWrite, cost: cost?.total ?? 0 };
   }
   return record;
 }

@@ -1,0 +1,26 @@
+import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type { ToolCall } from "../ladder/firing.ts";
+import { textOf } from "../text.ts";
+import { actionOf, enabled } from "./automation.ts";
+import type { Parts } from "../parts.ts";
+
+type Content = ToolResultEvent["content"];
+
+/** The head and tail of a long result, with its images. A result within the limit is given back as it is. */
+export function truncate(content: Content, call: ToolCall, { policy, hits }: Parts): Content {
+  const [tightest] = enabled(policy.latest, "truncate").sort((a, b) => a.truncate - b.truncate);
+  if (!tightest) return content;
+  const text = textOf(content);
+  if (text.length <= tightest.truncate) return content;
+
+  const half = Math.floor(tightest.truncate / 2);
+  // A cut must not leave half of a surrogate pair, which providers refuse.
+  const head = text.slice(0, tightest.truncate - half).replace(/[\uD800-\uDBFF]$/, "");
+  const tail = text.slice(text.length - half).replace(/^[\uDC00-\uDFFF]/, "");
+  const leftOut = `${text.length - head.length - tail.length} of ${text.length} characters left out`;
+  hits.record(actionOf(tightest, `Shortened a result: ${leftOut}.`), { event: "tool_result", call });
+  return [
+    { type: "text", text: `${head}\n[… ${leftOut} …]\n${tail}` },
+    ...content.filter(({ type }) => type !== "text"),
+  ];
+}

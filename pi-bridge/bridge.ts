@@ -1,0 +1,160 @@
+import { existsSync, realpathSync } from "node:fs";
+import type * as Pi from "@earendil-works/pi-coding-agent";
+import { EVENTS } from "./events.ts";
+import { Guard } from "./guard.ts";
+import { HIT_ENTRY, type Hit } from "./hit.ts";
+import { HookWatcher } from "./hooks/watcher.ts";
+import { HitLog } from "./ladder/hit-log.ts";
+import { Ladder } from "./ladder/ladder.ts";
+import { Overrides } from "./ladder/overrides.ts";
+import { filesOf } from "./ladder/places.ts";
+import { Prompts } from "./ladder/prompts.ts";
+import { extensionsDir, pairingDir, projectRoot } from "./layout.ts";
+import { Server } from "./link/server.ts";
+import type { Parts } from "./parts.ts";
+import { Policy } from "./policy/policy.ts";
+import { Trust } from "./policy/trust.ts";
+import { SessionService } from "./service.ts";
+import { footer, overview, UNTRACED } from "./status.ts";
+import { Terminal } from "./terminal.ts";
+import { messageOf } from "./text.ts";
+import { describeEvent } from "./trace/describe.ts";
+import { now, Recorder } from "./trace/recorder.ts";
+import type { Tap } from "./trace/runner.ts";
+
+/** One session's bridge: it puts the pieces together, and starts and stops them with the session. */
+export class Bridge {
+  readonly guard: Guard;
+  readonly #parts: Parts;
+  readonly #server: Server;
+  readonly #service: SessionService;
+  readonly #descriptor: { bridge: string; cwd: string };
+  #started = false;
+
+  constructor({ host, pi, ctx, file }: Pick<Parts, "host" | "pi" | "ctx"> & { file: string }) {
+    const cwd = realpathSync.native(ctx.cwd);
+    const layout = { root: projectRoot(cwd), agentDir: host.getAgentDir() };
+    this.#descriptor = { bridge: file, cwd };
+    this.#server = new Server({
+      service: () => this.#service,
+      onPairing: () => this.#showFooter(),
+    });
+
+    const terminal = new Terminal(ctx);
+    const trust = new Trust(host, pi, ctx, layout, cwd === layout.root);
+    const policy = new Policy(layout, trust, terminal, () => this.#onChange());
+    const recorder = new Recorder((record) => this.#server.sendRecord(record));
+    const prompts = new Prompts(this.#server);
+    const hits = new HitLog({
+      filesOf: (call) => filesOf(call, policy.latest),
+      send: (hit) => this.#server.sendHit(hit),
+      store: (hit) => this.#store(hit),
+    });
+    const ladder = new Ladder({ pi, ctx, terminal, policy, hits }, new Overrides(ctx, prompts));
+    this.#parts = { host, pi, ctx, layout, terminal, trust, policy, recorder, hits, prompts, ladder };
+    this.#service = new SessionService(this.#parts, cwd, () => this.#onChange());
+    this.guard = new Guard(this.#parts);
+  }
+
+  /** Starts watching the session's events and its other extensions. */
+  attach(tap: Tap): void {
+    if (this.#service.watched) return;
+    const watcher = new HookWatcher(this.#parts);
+    tap.observe({
+      onEvent: (name, event) => {
+        watcher.onEvent();
+        this.#onEvent(name, event);
+      },
+      onMessage: (content) => watcher.onMessage(content),
+      watch: (extension) => watcher.watch(extension),
+    });
+    for (const { fresh } of watcher.hooks) if (fresh) tap.adopt(fresh);
+    this.#service.watched = { tap, hooks: watcher.hooks };
+  }
+
+  async onSessionStart(event: Pi.SessionStartEvent): Promise<void> {
+    const { pi, terminal, policy, layout } = this.#parts;
+    if (this.#started) return;
+    this.#started = true;
+    pi.registerCommand("hooklens", {
+      description: "Show the rules in force, and the pairing with an editor",
+      handler: async () => {
+        terminal.show(
+          overview(policy.current(), this.#service.state(), this.#service.hits(), this.#server.paired),
+        );
+      },
+    });
+    if (!this.#service.watched) this.#followPublicEvents(event);
+    if (this.#descriptor.cwd !== layout.root && existsSync(extensionsDir(layout, "project"))) {
+      terminal.warn(
+        `Pi was started in a subfolder, so it has not loaded the project's hooks. Start it in ${layout.root}.`,
+      );
+    }
+    policy.current();
+    this.#showFooter();
+    await this.#announce();
+  }
+
+  async onRunStart(event: Pi.BeforeAgentStartEvent): Promise<void> {
+    this.guard.onRunStart(event);
+    if (this.#started && this.#server.listening) await this.#announce();
+  }
+
+  async onSessionShutdown(): Promise<void> {
+    this.#started = false;
+    this.guard.close();
+    this.#parts.prompts.close();
+    await this.#server.close();
+  }
+
+  #onEvent(name: string, event: unknown): void {
+    this.#parts.recorder.add(describeEvent(name, event, now()));
+    if (name === "session_info_changed") this.#server.sendState();
+  }
+
+  #followPublicEvents(start: Pi.SessionStartEvent): void {
+    const on = this.#parts.pi.on as (name: string, handler: (event: unknown) => void) => void;
+    // A handler on the one would be taken for a connector of MCP servers, and the other has passed.
+    const names = Object.keys(EVENTS).filter(
+      (name) => name !== "mcp_servers_change" && name !== "project_trust",
+    );
+    for (const name of names) on(name, (event) => this.#onEvent(name, event));
+    this.#onEvent(start.type, start);
+    this.#parts.terminal.warn(UNTRACED);
+  }
+
+  async #announce(): Promise<void> {
+    try {
+      await this.#server.announce(pairingDir(this.#parts.layout.agentDir), this.#descriptor);
+    } catch (error) {
+      await this.#server.close();
+      this.#parts.terminal.warn(
+        `No editor can pair with this session (${messageOf(error)}). The rules hold all the same.`,
+      );
+    }
+  }
+
+  #store(hit: Hit): void {
+    try {
+      this.#parts.pi.appendEntry(HIT_ENTRY, hit);
+      this.#showFooter();
+    } catch (error) {
+      this.#parts.terminal.warn(
+        `A hit of "${hit.rule}" could not be saved in the session: ${messageOf(error)}`,
+      );
+    }
+  }
+
+  #onChange(): void {
+    this.#server.sendState();
+    this.#showFooter();
+  }
+
+  #showFooter(): void {
+    const { terminal, policy, hits } = this.#parts;
+    terminal.setStatus("hooklens", () => {
+      const hooks = this.#service.watched?.hooks.filter((hook) => hook.handlesEvents).length ?? 0;
+      return footer(policy.latest, { hooks, hits: hits.count, paired: this.#server.paired });
+    });
+  }
+}

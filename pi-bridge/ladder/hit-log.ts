@@ -1,0 +1,139 @@
+import { normalize } from "node:path";
+import { HIT_FORMAT, type Hit, type Place } from "../hit.ts";
+import type { Call } from "../rules/call.ts";
+import { clip } from "../text.ts";
+import { callPrint, summarise } from "../trace/describe.ts";
+import type { Firing, Occasion, ToolCall } from "./firing.ts";
+import { spansBetween, textAfter, textAt, textBefore } from "./places.ts";
+
+const MAX_PLACES = 10;
+const MAX_MESSAGE = 2000;
+
+export interface HitSinks {
+  /** The files that a call names. */
+  filesOf(call: Call): string[];
+  /** Writes a hit to the session file. */
+  store(hit: Hit): void;
+  send(hit: Hit): void;
+}
+
+/** The hits on a call that has yet to end. */
+interface OpenCall {
+  hits: Map<string, Hit>;
+  /** The text before the call of each file whose changed lines cannot be told until it has run. */
+  unplaced: Map<string, string>;
+}
+
+/** Makes hits, and keeps them true as their call goes on. */
+export class HitLog {
+  readonly #sinks: HitSinks;
+  readonly #open = new Map<string, OpenCall>();
+  readonly #prefix = crypto.randomUUID().slice(-12);
+  readonly #waiting = new Map<string, Hit>();
+  #drafted = 0;
+  /** How many hits have been published since the session started or reloaded. */
+  count = 0;
+
+  constructor(sinks: HitSinks) {
+    this.#sinks = sinks;
+  }
+
+  /** The hits whose question is still open. They are stored once it is answered. */
+  get waiting(): Iterable<Hit> {
+    return this.#waiting.values();
+  }
+
+  /** A hit that is yet to be published. It reads the files, so it is made before the tool changes them. */
+  draft(firing: Firing, { event, call }: Occasion): Hit {
+    const { kind, rule, scope, level, message, why, hook } = firing;
+    const files = (firing.files?.length ? firing.files : call ? this.#sinks.filesOf(call) : []).slice(
+      0,
+      MAX_PLACES,
+    );
+    return {
+      format: HIT_FORMAT,
+      id: `${this.#prefix}-${this.#drafted++}`,
+      at: Date.now(),
+      kind,
+      rule,
+      scope,
+      level,
+      message: clip(message, MAX_MESSAGE),
+      why: why && clip(why, MAX_MESSAGE),
+      event,
+      outcome: "ran",
+      call: call && {
+        id: call.id,
+        tool: call.tool,
+        summary: summarise(call.input),
+        print: callPrint(call.tool, call.input),
+      },
+      places: files
+        .map(normalize)
+        .map((file) => (call ? this.#place(file, call, event) : { file, spans: [] })),
+      hook,
+    };
+  }
+
+  record(firing: Firing, occasion: Occasion): void {
+    this.publish(this.draft(firing, occasion));
+  }
+
+  publish(hit: Hit): void {
+    if (hit.outcome === "waiting") {
+      this.#waiting.set(hit.id, hit);
+      return this.#sinks.send(hit);
+    }
+    this.#waiting.delete(hit.id);
+    this.count++;
+    this.#emit(hit);
+    if (!hit.call || hit.event !== "tool_call") return;
+    const open = this.#openCall(hit.call.id);
+    if (hit.outcome === "ran") return void open.hits.set(hit.id, hit);
+    // A warning came first, and a later handler has now refused the call.
+    this.#open.delete(hit.call.id);
+    for (const earlier of open.hits.values()) this.#emit({ ...earlier, outcome: "blocked" });
+  }
+
+  /** Places the hits of a call whose changes could only be seen once it had run, as a shell command's. */
+  onResult(callId: string): void {
+    const open = this.#open.get(callId);
+    if (!open) return;
+    this.#open.delete(callId);
+    const placed = new Map<string, Place>();
+    for (const [file, before] of open.unplaced) {
+      const after = textAt(file);
+      if (after && after !== before) placed.set(file, { file, spans: spansBetween(before, after) });
+    }
+    for (const hit of open.hits.values()) {
+      if (!hit.places.some(({ file }) => placed.has(file))) continue;
+      this.#emit({ ...hit, places: hit.places.map((place) => placed.get(place.file) ?? place) });
+    }
+  }
+
+  /** An aborted call has no result. */
+  forgetOpenCalls(): void {
+    this.#open.clear();
+  }
+
+  #emit(hit: Hit): void {
+    this.#sinks.send(hit);
+    this.#sinks.store(hit);
+  }
+
+  #openCall(callId: string): OpenCall {
+    const open = this.#open.get(callId) ?? { hits: new Map(), unplaced: new Map() };
+    this.#open.set(callId, open);
+    return open;
+  }
+
+  #place(file: string, call: ToolCall, event: string): Place {
+    const text = /^(read|grep|find|ls)$/.test(call.tool) ? undefined : textAt(file);
+    if (text === undefined) return { file, spans: [] };
+    const [before, after] =
+      event === "tool_call" ? [text, textAfter(call, text)] : [textBefore(call, text), text];
+    if (before !== undefined && after !== undefined) return { file, spans: spansBetween(before, after) };
+    if (event === "tool_call") this.#openCall(call.id).unplaced.set(file, text);
+    return { file, spans: [] };
+  }
+}

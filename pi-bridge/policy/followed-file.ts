@@ -1,0 +1,70 @@
+import { statSync } from "node:fs";
+import { rulesFile, type Layout, type Scope } from "../layout.ts";
+import type { Entry, RulesFile } from "../rules/model.ts";
+import { readRulesFile } from "../rules/read.ts";
+
+/** File times move in ticks. A file written this recently could be written again and keep its stamp. */
+const TICK_MS = 20;
+
+/** A rules file as a session holds it: read again whenever it changes, and never made weaker by a fault. */
+export class FollowedFile {
+  readonly path: string;
+  /** It is `unreadable` only if the session has never had a good reading of it. */
+  content: RulesFile | undefined;
+  readonly #layout: Layout;
+  readonly #scope: Scope;
+  #stamp: string | undefined = "absent";
+
+  constructor(layout: Layout, scope: Scope) {
+    this.path = rulesFile(layout, scope);
+    this.#layout = layout;
+    this.#scope = scope;
+  }
+
+  /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
+  touched(): boolean {
+    const [stamp, settled] = stampOf(this.path);
+    if (stamp === this.#stamp) return false;
+    this.#stamp = settled ? stamp : undefined;
+    return true;
+  }
+
+  read(): void {
+    const [last, next] = [this.content, readRulesFile(this.#layout, this.#scope)];
+    this.content = last && next && !last.unreadable ? keepingLastGood(last, next) : next;
+  }
+}
+
+function stampOf(file: string): [stamp: string, settled: boolean] {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return ["absent", true];
+    return [
+      `${stats.ino} ${stats.size} ${stats.ctimeMs} ${stats.mtimeMs}`,
+      Math.abs(Date.now() - stats.ctimeMs) > TICK_MS,
+    ];
+  } catch (error) {
+    return [String(error), true];
+  }
+}
+
+function keepingLastGood(last: RulesFile, next: RulesFile): RulesFile {
+  const stayOn = "The last good rules stay in force.";
+  if (next.unreadable)
+    return { ...last, problems: [{ ...next.unreadable, message: `${next.unreadable.message} ${stayOn}` }] };
+  if (next.blank) {
+    return last.blank
+      ? next
+      : { ...last, problems: [{ file: next.file, line: 1, message: `The file is empty. ${stayOn}` }] };
+  }
+  const kept = <T extends Entry>(section: string, entries: T[]): T[] =>
+    entries.filter(({ name }) =>
+      next.invalid.some((entry) => entry.section === section && entry.name === name),
+    );
+  return {
+    ...next,
+    rules: [...next.rules, ...kept("rules", last.rules)],
+    automations: [...next.automations, ...kept("automations", last.automations)],
+    storedLevels: [...next.storedLevels, ...kept("hooks", last.storedLevels)],
+  };
+}

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import type { Layout } from "../layout.ts";
+import type { Problem } from "../protocol.ts";
+import { Rulebook } from "../rules/rulebook.ts";
+import type { Terminal } from "../terminal.ts";
+import { clip } from "../text.ts";
+import { FollowedFile } from "./followed-file.ts";
+import type { Trust } from "./trust.ts";
+import { weakenings } from "./weakening.ts";
+
+const MAX_ANNOUNCEMENT = 1000;
+
+export function located({ file, line, message }: Problem): string {
+  return `${file}:${line}: ${message}`;
+}
+
+/** The rules that are in force in a session. Faults in their files, and any weakening, are announced. */
+export class Policy {
+  readonly #layout: Layout;
+  readonly #trust: Trust;
+  readonly #terminal: Terminal;
+  readonly #onChange: () => void;
+  readonly #project: FollowedFile;
+  readonly #personal: FollowedFile;
+  #book: Rulebook | undefined;
+  #reported = new Set<string>();
+
+  constructor(layout: Layout, trust: Trust, terminal: Terminal, onChange: () => void) {
+    this.#layout = layout;
+    this.#trust = trust;
+    this.#terminal = terminal;
+    this.#onChange = onChange;
+    this.#project = new FollowedFile(layout, "project");
+    this.#personal = new FollowedFile(layout, "personal");
+  }
+
+  /** The rules as last read, for steps that follow a verdict and need not look at the disk again. */
+  get latest(): Rulebook {
+    return this.#book ?? this.current();
+  }
+
+  /** The rules as their files stand now. */
+  current(): Rulebook {
+    const [project, personal] = [this.#project.touched(), this.#personal.touched()];
+    if (this.#book && !project && !personal) return this.#book;
+
+    const faults: string[] = [];
+    if (personal) this.#personal.read();
+    if (existsSync(this.#project.path) && !this.#trust.readsProjectRules) {
+      faults.push(
+        `The rules in ${this.#project.path} are not in force, because Pi does not trust ${this.#layout.root}.`,
+      );
+    } else if (project) this.#project.read();
+
+    const before = this.#book;
+    const files = [this.#project.content, this.#personal.content].filter((file) => file !== undefined);
+    const book = (this.#book = new Rulebook(this.#layout, files));
+    this.#report([...faults, ...book.problems.map(located)]);
+    if (before) {
+      const weaker = weakenings(before, book);
+      if (weaker.length > 0)
+        this.#terminal.warn(`The rules changed: ${clip(weaker.join("; "), MAX_ANNOUNCEMENT)}.`);
+      this.#onChange();
+    }
+    return book;
+  }
+
+  /** A fault is reported when it appears, and not again while it lasts. */
+  #report(faults: string[]): void {
+    const fresh = faults.filter((fault) => !this.#reported.has(fault));
+    this.#reported = new Set(faults);
+    if (fresh.length > 0) this.#terminal.warn(clip(fresh.join("\n"), MAX_ANNOUNCEMENT));
+  }
+}

@@ -22,6 +22,12 @@ import { describeEvent } from "./trace/describe.ts";
 import { now, Recorder } from "./trace/recorder.ts";
 import type { Tap } from "./trace/runner.ts";
 
+/**
+ * A handler on the first would be taken for a connector of MCP servers, and a late one on the second is not reached
+ * after a block.
+ */
+const NOT_FOLLOWED: ReadonlySet<string> = new Set(["mcp_servers_change", "tool_call"]);
+
 /** One session's bridge: it puts the pieces together, and starts and stops them with the session. */
 export class Bridge {
   readonly guard: Guard;
@@ -100,6 +106,11 @@ export class Bridge {
     if (this.#started && this.#server.listening) await this.#announce();
   }
 
+  onToolCall(event: Pi.ToolCallEvent): Promise<Pi.ToolCallEventResult | undefined> {
+    if (!this.#service.watched) this.#onEvent(event.type, event);
+    return this.guard.onToolCall(event);
+  }
+
   async onSessionShutdown(): Promise<void> {
     this.#started = false;
     this.guard.close();
@@ -114,10 +125,7 @@ export class Bridge {
 
   #followPublicEvents(start: Pi.SessionStartEvent): void {
     const on = this.#parts.pi.on as (name: string, handler: (event: unknown) => void) => void;
-    // A handler on the one would be taken for a connector of MCP servers, and the other has passed.
-    const names = Object.keys(EVENTS).filter(
-      (name) => name !== "mcp_servers_change" && name !== "project_trust",
-    );
+    const names = Object.keys(EVENTS).filter((name) => !NOT_FOLLOWED.has(name));
     for (const name of names) on(name, (event) => this.#onEvent(name, event));
     this.#onEvent(start.type, start);
     this.#parts.terminal.warn(UNTRACED);

@@ -19,7 +19,7 @@ export function createFactory(host: Host, file: string): ExtensionFactory {
     pi.on("session_tree", (_, ctx) => active(ctx)?.guard.onBranchChange());
     pi.on("input", (event, ctx) => active(ctx)?.guard.onInput(event));
     pi.on("before_agent_start", (event, ctx) => active(ctx)?.onRunStart(event));
-    pi.on("tool_call", (event, ctx) => active(ctx)?.guard.onToolCall(event));
+    pi.on("tool_call", (event, ctx) => active(ctx)?.onToolCall(event));
     pi.on("tool_result", (event, ctx) => active(ctx)?.guard.onToolResult(event));
     pi.on("user_bash", (event, ctx) => active(ctx)?.guard.onUserBash(event));
     pi.on("agent_before_settle", (event, ctx) => active(ctx)?.guard.onFinish(event));

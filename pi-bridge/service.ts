@@ -84,12 +84,12 @@ export class SessionService {
     const fresh =
       edit.refresh.length > 0 ? await this.watched.tap.loadFresh(hook.file, this.#parts.pi) : undefined;
     if (fresh) this.watched.tap.adopt(fresh);
-    hook.apply(edit, fresh);
 
     const changes = [
       ...edit.adjustments.map(({ rule, level }) => `"${rule}" is now at ${level}`),
       ...edit.pending.map((rule) => `"${rule}" changes at the next /reload`),
     ];
+    hook.apply(edit, fresh);
     this.#parts.terminal.warn(
       `The rules changed: ${changes.join("; ") || `a level in "${hookName(hook.file)}" was moved`}.`,
     );

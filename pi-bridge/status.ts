@@ -1,11 +1,10 @@
 /** What Pi's footer and `/hooklens` show. */
 import type { Hit } from "./hit.ts";
 import { hookName } from "./layout.ts";
-import { located } from "./policy/policy.ts";
 import type { LoadedHook, SessionState } from "./protocol.ts";
 import { SELF_GUARD } from "./rules/model.ts";
 import type { Rulebook } from "./rules/rulebook.ts";
-import { oneLine, plural } from "./text.ts";
+import { located, oneLine, plural } from "./text.ts";
 import { VERSION } from "./version.ts";
 
 export interface Tally {

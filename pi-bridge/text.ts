@@ -1,3 +1,5 @@
+import type { Problem } from "./protocol.ts";
+
 /** `text` cut to `length` characters, the last of them an ellipsis if any were dropped. */
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
@@ -20,6 +22,10 @@ export function printable(text: string): string {
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function located({ file, line, message }: Problem): string {
+  return `${file}:${line}: ${message}`;
 }
 
 export function messageOf(error: unknown): string {

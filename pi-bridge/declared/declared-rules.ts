@@ -4,9 +4,9 @@ import { LEVEL_OF_VOICE, VOICES, type Saying } from "../hit.ts";
 import { firingOf, wordsFor, type Firing, type ToolCall } from "../ladder/firing.ts";
 import type { Ruling } from "../ladder/ladder.ts";
 import { blocks } from "../levels.ts";
-import { located } from "../policy/policy.ts";
 import { DECLARED_RULES, type HandlerRecord } from "../protocol.ts";
 import type { Candidate } from "../rules/evaluator.ts";
+import { RULES_FILE } from "../rules/model.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
 import { alternatives } from "../rules/schema.ts";
 import { clip, messageOf } from "../text.ts";
@@ -43,7 +43,7 @@ export class DeclaredRules {
     };
     const book = policy.current();
     const byAgent = event === "tool_call";
-    const firings = byAgent ? unreadableFiles(book) : [];
+    const firings = byAgent ? book.holds.map(firingOf) : [];
     try {
       const { candidates, unsure } = book.evaluator.judge(call, () => this.#progress.read(book.evaluator));
       if (unsure.length > 0) record.unsure = unsure;
@@ -98,12 +98,10 @@ export class DeclaredRules {
     for (const candidate of candidates) {
       const match = !candidate.open
         ? candidate
-        : await candidate.open
-            .settle(probesFor(candidate.rule.scope))
-            .catch((error: unknown) => ({
-              ...candidate,
-              output: `This could not be checked: ${messageOf(error)}`,
-            }));
+        : await candidate.open.settle(probesFor(candidate.rule.scope)).catch((error: unknown) => ({
+            ...candidate,
+            output: `This could not be checked: ${messageOf(error)}`,
+          }));
       if (match) firings.push(firingOf(match));
     }
     return firings;
@@ -121,19 +119,10 @@ export class DeclaredRules {
   }
 }
 
-/** Nobody knows what walls an unreadable file held, so every call waits for a person. */
-function unreadableFiles({ files }: Rulebook): Firing[] {
-  return files.flatMap(({ unreadable, scope }) => {
-    if (!unreadable) return [];
-    const message = `Calls are held until the rules file is fixed. ${located(unreadable)}`;
-    return { kind: "declared", rule: "rules-file", scope, level: "soft-block", message };
-  });
-}
-
 function uncheckable({ rules }: Rulebook, error: unknown): Firing {
   const level = rules.some((rule) => blocks(rule.level)) ? "soft-block" : "notify";
   const message = `Hooklens could not check this call against the rules: ${messageOf(error)}`;
-  return { kind: "declared", rule: "rules-file", scope: "project", level, message };
+  return { kind: "declared", rule: RULES_FILE, scope: "project", level, message };
 }
 
 function sayingOf({ rule, level, message }: Firing): Saying {

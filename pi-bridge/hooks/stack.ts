@@ -6,12 +6,15 @@ export interface Frame {
   line: number;
 }
 
+const PATH = String.raw`((?:file:|/|[a-z]:|\\).*)`;
+/** `at path:line:column`, or `at name (path:line:column)`. */
+const FRAME = new RegExp(String.raw`^\s+at (?:async )?(?:${PATH}|.*? \(${PATH}):(\d+):\d+\)?$`, "gim");
+
 /** The innermost frame of `error` that is in somebody's source file, and not in the bridge or in Pi. */
 export function frameOf(error: unknown): Frame | undefined {
   const stack = error instanceof Error ? (error.stack ?? "") : "";
-  for (const [, place = "", line] of stack.matchAll(
-    /^\s+at (?:async )?(?:.*? \()?((?:file:|\/|[a-z]:).*):(\d+):\d+\)?$/gim,
-  )) {
+  for (const [, bare, bracketed, line] of stack.matchAll(FRAME)) {
+    const place = bare ?? bracketed ?? "";
     if (/[\\/](bridge\.cjs$|pi-coding-agent[\\/]dist[\\/])/.test(place)) continue;
     return { file: place.startsWith("file:") ? fileURLToPath(place) : place, line: Number(line) };
   }

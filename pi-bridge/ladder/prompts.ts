@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { setImmediate } from "node:timers/promises";
 import type { Answer } from "../hit.ts";
 import type { Question } from "../protocol.ts";
 
@@ -74,7 +75,8 @@ export class Prompts {
       over.abort();
     });
     const turn = this.#queue.then(show).catch(reject);
-    this.#queue = Promise.allSettled([turn, ended]);
+    // The next prompt waits a moment longer, so that this one's reply has been acted on.
+    this.#queue = Promise.allSettled([turn, ended]).then(() => setImmediate());
     return ended;
   }
 

@@ -1,18 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Layout } from "../layout.ts";
-import type { Problem } from "../protocol.ts";
 import { Rulebook } from "../rules/rulebook.ts";
 import type { Terminal } from "../terminal.ts";
-import { clip } from "../text.ts";
+import { clip, located } from "../text.ts";
 import { FollowedFile } from "./followed-file.ts";
 import type { Trust } from "./trust.ts";
 import { weakenings } from "./weakening.ts";
 
 const MAX_ANNOUNCEMENT = 1000;
-
-export function located({ file, line, message }: Problem): string {
-  return `${file}:${line}: ${message}`;
-}
 
 /** The rules that are in force in a session. Faults in their files, and any weakening, are announced. */
 export class Policy {

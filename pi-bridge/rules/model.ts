@@ -7,6 +7,9 @@ import type { AutomationSpec, RuleSpec, Settings } from "./schema.ts";
 /** The name of the built-in rule that guards the rules themselves. */
 export const SELF_GUARD = "self-guard";
 
+/** The name that a hit bears when a call could not be held to the rules. */
+export const RULES_FILE = "rules-file";
+
 /** Where an entry of a rules file stands. */
 export interface Entry {
   name: string;

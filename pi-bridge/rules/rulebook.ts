@@ -1,9 +1,10 @@
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import { blocks, strictest } from "../levels.ts";
 import type { Problem } from "../protocol.ts";
-import { Evaluator } from "./evaluator.ts";
+import { located } from "../text.ts";
+import { Evaluator, type Match } from "./evaluator.ts";
 import type { Automation, DeclaredRule, RulesFile, StoredLevel } from "./model.ts";
-import { SELF_GUARD } from "./model.ts";
+import { RULES_FILE, SELF_GUARD } from "./model.ts";
 import { readRulesFile } from "./read.ts";
 import { selfGuard } from "./self-guard.ts";
 
@@ -39,6 +40,23 @@ export class Rulebook {
   /** Judges calls by the rules that are on. */
   get evaluator(): Evaluator {
     return (this.#evaluator ??= this.evaluatorFor(this.rules.filter(({ level }) => level !== "off")));
+  }
+
+  /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
+  get holds(): Match[] {
+    return this.files.flatMap(({ unreadable, scope }) => {
+      if (!unreadable) return [];
+      const message = `Calls are held until the rules file is fixed. ${located(unreadable)}`;
+      const rule: DeclaredRule = {
+        ...unreadable,
+        name: RULES_FILE,
+        scope,
+        level: "soft-block",
+        message,
+        when: [],
+      };
+      return { rule, why: "the rules file cannot be read", files: [] };
+    });
   }
 
   evaluatorFor(rules: readonly DeclaredRule[]): Evaluator {

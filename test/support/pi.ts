@@ -5,7 +5,12 @@ import { join } from "node:path";
 import { hitIn } from "../../pi-bridge/hit.ts";
 import { eventually, REPO, tempDir, type TestProject } from "./project.ts";
 
-export const PI_CLI = join(REPO, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+export function piIn(folder: string) {
+  return join(folder, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+}
+
+/** Set HOOKLENS_TEST_PI to another Pi's `cli.js` to run the tests against that. */
+export const PI_CLI = process.env.HOOKLENS_TEST_PI ?? piIn(REPO);
 
 type Call = { tool: string; input: object };
 /** One reply of the model: a call, parallel calls or a closing text. A `gate` holds the next reply until `open`. */

@@ -1,0 +1,131 @@
+import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import * as fc from "fast-check";
+import { describe, it } from "mocha";
+import { rulesFile } from "../../../pi-bridge/layout.ts";
+import { weakenings } from "../../../pi-bridge/policy/weakening.ts";
+import { parseRulesFile } from "../../../pi-bridge/rules/parse.ts";
+import { readRulesFile } from "../../../pi-bridge/rules/read.ts";
+import { Rulebook } from "../../../pi-bridge/rules/rulebook.ts";
+import { TestProject } from "../../support/project.ts";
+
+const parse = (text, scope = "project") => parseRulesFile(text, "/p/hooklens.jsonc", scope);
+const problemsIn = (text) => parse(text).problems.map(({ line, message }) => `${line}: ${message}`);
+
+const CLEAN = `{
+  "version": 1,
+  "rules": {
+    "wall": { "when": { "reads": ".env" }, "level": "hard-block", "message": "No.", "includeUser": true }
+  }
+}`;
+
+describe("reading a rules file", () => {
+  for (const [form, text] of Object.entries({
+    "a byte order mark": `\uFEFF${CLEAN}`,
+    "CRLF line ends": CLEAN.replaceAll("\n", "\r\n"),
+    "comments and trailing commas": CLEAN.replace("true }", "true, /* yes */ }, // the wall"),
+    "other letter case": CLEAN.replace(/"(rules|when|reads|level|includeUser)"/g, (key) =>
+      key.toUpperCase(),
+    ).replace("hard-block", "Hard Block"),
+  })) {
+    it(`gives the same rules with ${form}`, () => assert.deepEqual(parse(text), parse(CLEAN)));
+  }
+
+  it("starts a rule at notify", () => {
+    assert.equal(parse(`{ "rules": { "a": { "when": { "tool": "bash" } } } }`).rules[0].level, "notify");
+  });
+
+  for (const [entry, problem] of [
+    [`{ "when": { "write": "a" } }`, `2: Rule "bad" is not valid: "write" is not a known key.`],
+    [`{ "wen": { "writes": "a" } }`, `2: Rule "bad" is not valid: "wen" is not a known key.`],
+    [
+      `{ "when": [{ "writes": "a" },\n{ "runs": 3 }] }`,
+      `3: Rule "bad" is not valid: "runs" must be a text, or a list of them.`,
+    ],
+    [`{ "when": {} }`, `2: Rule "bad" is not valid: "when" must have at least one key.`],
+    [`{ "when": { "writes": "a",\n"writes": "b" } }`, `3: Rule "bad" is not valid: "writes" is given twice.`],
+    [`{ "level": "notify" }`, `2: Rule "bad" is not valid: "when" is missing.`],
+    [`{ "when": { "finishes": true, "writes": "a" } }`, /use "wrote"/],
+    [`{ "when": { "tool": "a" }, "level": "block" }`, /must be one of off, notify/],
+    [`null`, /must be an object/],
+  ]) {
+    it(`reports ${entry.replace("\n", " ")} at its line and keeps the other rule`, () => {
+      const text = `{ "rules": {\n"bad": ${entry},\n"good": { "when": { "tool": "bash" } } } }`;
+      assert.deepEqual(
+        parse(text).rules.map(({ name }) => name),
+        ["good"],
+      );
+      (typeof problem === "string" ? assert.equal : assert.match)(problemsIn(text).join(), problem);
+    });
+  }
+
+  it("keeps both rules of one name, and says so", () => {
+    const text = `{ "rules": { "a": { "when": { "tool": "x" } },\n"a": { "when": { "tool": "y" } } } }`;
+    assert.equal(parse(text).rules.length, 2);
+    assert.deepEqual(problemsIn(text), [`2: Rule "a" is given twice; rename one.`]);
+  });
+
+  it("reports a bad automation or setting, and keeps the rest", () => {
+    const text = `{ "askSeconds": 0, "automations": { "a": { "redact": "(" }, "b": { "trunc": 1 }, "c": { "truncate": 9 } } }`;
+    assert.match(
+      problemsIn(text).join("\n"),
+      /"askSeconds".*above 0.*\n.*"a".*Invalid regular expression.*\n.*"b".*it needs/,
+    );
+    assert.deepEqual(
+      parse(text).automations.map(({ name }) => name),
+      ["c"],
+    );
+  });
+
+  for (const [text, cause] of [
+    [`{ "version": 2, "rules": oops`, /format version 2/],
+    [`{ "rules": { “a”: {} } }`, /not valid JSON/],
+    [`{ "rule": { "a": {} } }`, /"rule" is not a known key/],
+    [`{ "rules": [] }`, /must be an object/],
+    [`[]`, /one object/],
+    ["[".repeat(100_000), /nested too deeply/],
+  ]) {
+    it(`refuses the whole of ${text.slice(0, 30)}`, () =>
+      assert.match(parse(text).unreadable.message, cause));
+  }
+
+  it("names the cause where the file is not UTF-8, too large or a folder", () => {
+    const project = new TestProject();
+    const file = rulesFile(project, "project");
+    const causeFor = (bytes) => readRulesFile(project.write(file, bytes), "project").unreadable.message;
+    assert.match(causeFor(Buffer.from(`\uFEFF${CLEAN}`, "utf16le")), /utf-8/);
+    assert.match(causeFor(" ".repeat(6 * 2 ** 20)), /limit of 5 MB/);
+    mkdirSync(rulesFile(project, "personal"), { recursive: true });
+    assert.match(readRulesFile(project, "personal").unreadable.message, /not a file/);
+  });
+
+  it("never loses a rule to a damaged file without a report", () => {
+    const damage = fc.tuple(fc.nat(CLEAN.length), fc.nat(8), fc.string({ maxLength: 3 }));
+    const property = fc.property(damage, ([at, length, text]) => {
+      const { rules, problems } = parse(CLEAN.slice(0, at) + text + CLEAN.slice(at + length));
+      assert.ok(rules.length === 1 || problems.length > 0);
+    });
+    return fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+});
+
+describe("weakenings", () => {
+  const book = (content) => new Rulebook({ root: "/p", agentDir: "/a" }, [parse(JSON.stringify(content))]);
+  const rule = { when: { writes: "a" }, level: "soft-block" };
+  const base = { wrappers: ["rtk"], rules: { a: rule }, automations: { b: { truncate: 9 } } };
+
+  for (const [change, expected] of [
+    [{ rules: { z: rule, a: { ...rule, level: "hard-block", message: "New words." } } }, []],
+    [{ rules: {} }, [`"a" was removed`]],
+    [{ rules: { a: { ...rule, unless: { tool: "write" } } } }, [`"a" has a different "unless"`]],
+    [{ rules: { a: { ...rule, override: "agent" } } }, [`"a" has a different "override"`]],
+    [{ selfGuard: "notify" }, [`"self-guard" went from soft-block down to notify`]],
+    [{ automations: { b: { truncate: 9, enabled: false } } }, [`"b" was switched off`]],
+    [{ hooks: { c: { hook: "c.ts", event: "tool_call", level: "off" } } }, [`"c" is now held at off`]],
+    [{ wrappers: [] }, [`"rtk" is no longer a wrapper`]],
+  ]) {
+    it(`finds ${expected[0] ?? "none in a raise"}`, () => {
+      assert.deepEqual(weakenings(book(base), book({ ...base, ...change })), expected);
+    });
+  }
+});

@@ -8,7 +8,7 @@ import { environment, installArguments, type Launch, prepareProfile } from "./pr
 export interface Server {
   /** Opens the workspace. */
   url: string;
-  stop(): Promise<void>;
+  stop: () => Promise<void>;
 }
 
 /** Starts code-server on a free port of 127.0.0.1. It gives a shell to whoever gets in, so it always has a password. */
@@ -27,8 +27,10 @@ export async function startCodeServer(launch: Launch, password: string): Promise
   // In a group of its own, so that its extension host and terminals end with it.
   const server = spawn(CODE_SERVER_NODE, args, { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(server, "exit");
-  const kill = (): void =>
-    void (server.pid && server.exitCode === null && process.kill(-server.pid, "SIGKILL"));
+  const kill = (): void => {
+    if (server.pid && server.exitCode === null && server.signalCode === null)
+      process.kill(-server.pid, "SIGKILL");
+  };
   process.once("exit", kill);
 
   const origin = await new Promise<string>((resolve, reject) => {
@@ -44,8 +46,15 @@ export async function startCodeServer(launch: Launch, password: string): Promise
   });
 
   const kind = launch.workspace.endsWith(".code-workspace") ? "workspace" : "folder";
+  const url = new URL(origin);
+  url.searchParams.set(kind, launch.workspace);
+  if (launch.file)
+    url.searchParams.set(
+      "payload",
+      JSON.stringify([["openFile", `vscode-remote://${url.host}${launch.file}`]]),
+    );
   return {
-    url: `${origin}?${kind}=${encodeURIComponent(launch.workspace).replaceAll("%2F", "/")}`,
+    url: url.href,
     async stop() {
       process.off("exit", kill);
       kill();

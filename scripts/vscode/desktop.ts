@@ -15,6 +15,7 @@ export async function prepareDesktop(launch: Launch): Promise<Desktop> {
   await runVSCodeCommand([...profile, ...installArguments(launch)], { spawn: { env } });
   // An unpacked download has no set-uid helper for Chromium's sandbox, so @vscode/test-electron passes these too.
   const unsandboxed = ["--no-sandbox", "--disable-gpu-sandbox"];
-  const args = [...profile, ...unsandboxed, "--skip-welcome", "--skip-release-notes", launch.workspace];
+  const paths = launch.file ? [launch.workspace, launch.file] : [launch.workspace];
+  const args = [...profile, ...unsandboxed, "--skip-welcome", "--skip-release-notes", ...paths];
   return { executablePath, args, env };
 }

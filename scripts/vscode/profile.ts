@@ -8,10 +8,12 @@ export interface Launch {
   profile: string;
   /** A folder or a `.code-workspace` file. */
   workspace: string;
+  /** A file to show at the start. */
+  file?: string;
   /** Pi's agent directory, for the extension and for terminals. */
   agentDir: string;
   /** The `.vsix` files to install. */
-  extensions: string[];
+  extensions: [string, ...string[]];
   settings?: Record<string, unknown>;
   /** Leaves the workspace in Restricted Mode. */
   untrusted?: boolean;

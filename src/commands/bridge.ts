@@ -1,0 +1,44 @@
+/** The commands for the bridge and the Pi that it runs in. */
+import { plural } from "../../pi-bridge/text.ts";
+import { Refusal } from "../authoring/change.ts";
+import { SCOPES } from "../project/inventory.ts";
+import { notify } from "../views/notify.ts";
+import type { Target } from "../views/target.ts";
+import { plain } from "../window/text.ts";
+import type { Context } from "./context.ts";
+import { choose, pickProject } from "./pick.ts";
+
+export async function installBridge(context: Context, target: Target): Promise<void> {
+  const project = await pickProject(context, target);
+  await context.changes.make(project, () => project.planInstall("project"));
+}
+
+export async function installPersonalBridge(context: Context): Promise<void> {
+  const project = await pickProject(context, { root: context.projects.all[0]?.layout.root });
+  await context.changes.make(project, () => project.planInstall("personal"));
+}
+
+export async function removeBridge(context: Context, target: Target): Promise<void> {
+  const project = await pickProject(context, target);
+  const scopes = SCOPES.filter((scope) => project.bridge(scope));
+  if (scopes.length === 0) throw new Refusal("There is no bridge to remove.");
+  const scope = await choose("Bridge to remove", scopes, (each) => ({
+    label: each,
+    description: plain(project.bridge(each)?.file ?? ""),
+  }));
+  await context.changes.make(project, () => project.planRemoval(scope));
+}
+
+/** Reloads the named session, or those in which the named rule is pending, or else all of them. */
+export async function reloadPi(
+  { sessions, projects }: Context,
+  { sessionId, ruleKey = "" }: Target,
+): Promise<void> {
+  const listed = projects.rule(ruleKey);
+  const ids = sessionId === undefined ? listed?.project.stateOf(listed.rule).reload : [sessionId];
+  const links = sessions.links.filter(({ state }) => ids?.includes(state.id) ?? true);
+  if (links.length === 0)
+    throw new Refusal("No paired Pi needs a reload. In one that is not paired, run /reload.");
+  await Promise.all(links.map((link) => link.request("reload", {})));
+  notify("info", `Pi reloads as soon as it is idle (${plural(links.length, "session")}).`);
+}

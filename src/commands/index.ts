@@ -1,0 +1,23 @@
+import * as vscode from "vscode";
+import { reportingFailure } from "../views/notify.ts";
+import type { Target } from "../views/target.ts";
+import * as bridge from "./bridge.ts";
+import type { Command, Context } from "./context.ts";
+import * as evidence from "./evidence.ts";
+import * as hits from "./hits.ts";
+import * as levels from "./levels.ts";
+import * as rules from "./rules.ts";
+import { testCall } from "./test-call.ts";
+
+/** Each is registered as `hooklens.<its name>`. */
+const COMMANDS: Record<string, Command> = { ...bridge, ...evidence, ...hits, ...levels, ...rules, testCall };
+
+export function registerCommands(context: Context): vscode.Disposable {
+  const registrations = Object.entries(COMMANDS).map(([name, command]) =>
+    vscode.commands.registerCommand(`hooklens.${name}`, (argument?: Target | vscode.Uri | null) => {
+      const target = argument instanceof vscode.Uri ? { file: argument.fsPath } : (argument ?? {});
+      return reportingFailure(() => command(context, target));
+    }),
+  );
+  return vscode.Disposable.from(...registrations);
+}

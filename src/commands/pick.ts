@@ -1,0 +1,88 @@
+/** Finds what a command acts on: its target if it has one, the only candidate, or else what the user picks. */
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { Refusal } from "../authoring/change.ts";
+import type { ProjectRule } from "../project/inventory.ts";
+import type { Project } from "../project/project.ts";
+import type { Session } from "../sessions/session.ts";
+import { CODICONS } from "../views/levels.ts";
+import type { Target } from "../views/target.ts";
+import type { ListedRule } from "../window/projects.ts";
+import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
+import { ago, dotted } from "../window/wording.ts";
+
+/** Escape ends the command quietly, with a `CancellationError`. */
+export async function pick<T>(
+  placeHolder: string,
+  values: readonly T[],
+  itemOf: (value: T) => vscode.QuickPickItem,
+): Promise<T> {
+  const items = values.map((value) => ({ ...itemOf(value), value }));
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  if (!picked) throw new vscode.CancellationError();
+  return picked.value;
+}
+
+/** The only value, without asking, or else the one that is picked. */
+export async function choose<T>(
+  placeHolder: string,
+  values: readonly T[],
+  itemOf: (value: T) => vscode.QuickPickItem,
+): Promise<T> {
+  const [first, second] = values;
+  return first !== undefined && second === undefined ? first : pick(placeHolder, values, itemOf);
+}
+
+/** A rule is always asked for, even if there is only one, so that none changes unseen. */
+export async function pickRule(
+  { projects }: Store,
+  { ruleKey }: Target,
+  purpose: string,
+  fits: (rule: ProjectRule) => boolean = () => true,
+): Promise<ListedRule> {
+  if (ruleKey !== undefined) {
+    const listed = projects.rule(ruleKey);
+    if (!listed) throw new Refusal("That rule is no longer there.");
+    return listed;
+  }
+  const candidates = projects.rules.filter(({ rule }) => fits(rule));
+  if (candidates.length === 0) throw new Refusal(`There is no rule to ${purpose}.`);
+  return pick(`Rule to ${purpose}`, candidates, ({ project, rule }) => ({
+    label: `$(${CODICONS[rule.level]}) ${plain(rule.name)}`,
+    description: dotted(
+      rule.level,
+      rule.scope,
+      projects.all.length > 1 && rule.scope === "project" && nameOf(project),
+    ),
+    detail: plain(rule.message),
+  }));
+}
+
+export async function pickProject({ projects }: Store, { root }: Target): Promise<Project> {
+  const named = projects.all.find(({ layout }) => layout.root === root);
+  if (projects.all.length === 0) throw new Refusal("Open a folder first.");
+  return (
+    named ??
+    choose("Project", projects.all, (project) => ({
+      label: nameOf(project),
+      description: plain(project.layout.root),
+    }))
+  );
+}
+
+export async function pickSession({ sessions }: Store, { sessionId }: Target): Promise<Session> {
+  const named = sessionId === undefined ? undefined : sessions.get(sessionId);
+  if (sessions.all.length === 0) throw new Refusal("Pi has not run in this workspace yet.");
+  return (
+    named ??
+    choose("Session", sessions.all, ({ title, link, activeAt }) => ({
+      label: `$(${link ? "pulse" : "history"}) ${plain(title, 80)}`,
+      description: link ? "live" : ago(activeAt),
+    }))
+  );
+}
+
+function nameOf({ layout }: Project): string {
+  return plain(basename(layout.root));
+}

@@ -1,0 +1,66 @@
+/** Hits and rules name real paths, while a window may have opened the same files through a link. */
+import { statSync } from "node:fs";
+import { relative, sep } from "node:path";
+import * as vscode from "vscode";
+import { realPath } from "../authoring/files.ts";
+import { foldName, liesIn } from "../sessions/workspace.ts";
+
+const keys = new WeakMap<vscode.TextDocument, string>();
+
+/** Equal for every spelling of one file. */
+export function keyOf(file: string | vscode.TextDocument): string {
+  if (typeof file === "string") return foldName(file);
+  let key = keys.get(file);
+  if (key === undefined) {
+    key = file.uri.scheme === "file" ? keyOf(realPath(file.uri.fsPath)) : file.uri.toString();
+    keys.set(file, key);
+  }
+  return key;
+}
+
+export function documentOf(file: string): vscode.TextDocument | undefined {
+  const key = keyOf(file);
+  return vscode.workspace.textDocuments.find((document) => keyOf(document) === key);
+}
+
+/** The file as the Explorer knows it, so that it never opens twice under two names. */
+export function uriOf(file: string): vscode.Uri {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const root = realPath(uri.fsPath);
+    if (liesIn(root, file)) return vscode.Uri.joinPath(uri, relative(root, file));
+  }
+  return vscode.Uri.file(file);
+}
+
+export function shortPath(file: string): string {
+  return vscode.workspace.asRelativePath(uriOf(file));
+}
+
+/** A sentence with the paths in it made relative to `root`. */
+export function shortened(sentence: string, root: string): string {
+  return sentence.replaceAll(root + sep, "");
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    // The agent can name any path, such as one below a file or one that is too long.
+    return false;
+  }
+}
+
+/** Opens a file at a line, counted from 0. */
+export async function showLine(file: string, line: number): Promise<void> {
+  const selection = new vscode.Range(line, 0, line, 0);
+  await vscode.commands.executeCommand("vscode.open", documentOf(file)?.uri ?? uriOf(file), { selection });
+}
+
+/** A line from 0, without its indentation where the document is open. */
+export function textRange(document: vscode.TextDocument | undefined, line: number): vscode.Range {
+  if (!document) return new vscode.Range(line, 0, line + 1, 0);
+  const { range, lineNumber, firstNonWhitespaceCharacterIndex } = document.lineAt(
+    Math.min(line, document.lineCount - 1),
+  );
+  return range.with({ start: new vscode.Position(lineNumber, firstNonWhitespaceCharacterIndex) });
+}

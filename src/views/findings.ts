@@ -1,0 +1,124 @@
+/** Why a rule is not running, as diagnostics in its source, with quick fixes. */
+import * as vscode from "vscode";
+import { liesIn } from "../sessions/workspace.ts";
+import type { Finding, Offsets } from "../authoring/finding.ts";
+import { lintSource } from "../authoring/hooks/scan.ts";
+import type { Project } from "../project/project.ts";
+import type { ListedFinding } from "../window/projects.ts";
+import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
+import { throttled } from "../window/throttle.ts";
+import { documentOf, isFile, keyOf, shortened, textRange, uriOf } from "./files.ts";
+import { type Action, action } from "./target.ts";
+
+const REST_MS = 300;
+
+export function showFindings({ projects }: Store): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection("Hooklens");
+
+  /** The hook whose entry file this is. */
+  function hookIn(document: vscode.TextDocument): { project: Project; file: string } | undefined {
+    const hooks = projects.all.flatMap((project) => project.hooks.map(({ file }) => ({ project, file })));
+    return hooks.find(({ file }) => keyOf(file) === keyOf(document));
+  }
+
+  /** The saved file's offsets mean nothing in unsaved text, so that is checked as it stands. */
+  function findingsIn(document: vscode.TextDocument): ListedFinding[] {
+    const saved = projects.findings.filter(({ finding }) => keyOf(finding.file) === keyOf(document));
+    if (!document.isDirty) return saved;
+    const hook = hookIn(document);
+    if (!hook) return saved.filter(({ finding }) => !finding.range && !finding.fix);
+    const own = lintSource(hook.file, document.getText()).filter(({ file }) => file === hook.file);
+    return own.map((finding) => ({ project: hook.project, finding }));
+  }
+
+  const redraw = throttled(REST_MS, () => {
+    const closed = projects.findings.filter(({ finding: { file } }) => !documentOf(file) && isFile(file));
+    collection.clear();
+    for (const [file, own] of Map.groupBy(closed, ({ finding }) => finding.file))
+      collection.set(
+        uriOf(file),
+        own.map((listed) => diagnosticOf(listed)),
+      );
+    for (const document of vscode.workspace.textDocuments) {
+      const own = findingsIn(document);
+      if (own.length > 0)
+        collection.set(
+          document.uri,
+          own.map((listed) => diagnosticOf(listed, document)),
+        );
+    }
+  });
+
+  function provideCodeActions(
+    document: vscode.TextDocument,
+    { start, end }: vscode.Range,
+  ): vscode.CodeAction[] {
+    return findingsIn(document).flatMap((listed) => {
+      const diagnostic = diagnosticOf(listed, document);
+      const { range } = diagnostic;
+      const fix = range.start.line <= end.line && start.line <= range.end.line && fixOf(listed, document);
+      return fix
+        ? { ...fix, kind: vscode.CodeActionKind.QuickFix, diagnostics: [diagnostic], isPreferred: true }
+        : [];
+    });
+  }
+
+  const redrawFor = (document: vscode.TextDocument): void => {
+    if (collection.has(document.uri) || hookIn(document)) redraw();
+  };
+  projects.on("changed", redraw);
+  return vscode.Disposable.from(
+    collection,
+    vscode.workspace.onDidOpenTextDocument(redrawFor),
+    vscode.workspace.onDidCloseTextDocument(redrawFor),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => redrawFor(document)),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: "file" },
+      { provideCodeActions },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}
+
+/** The click that mends a missing or outdated bridge. One that `pi install` put there is Pi's to upgrade. */
+export function bridgeFix(project: Project, { code, file }: Finding): Action | undefined {
+  if (!vscode.workspace.isTrusted || (code !== "bridge-missing" && code !== "bridge-outdated"))
+    return undefined;
+  const { root, agentDir } = project.layout;
+  const scope = liesIn(agentDir, file) ? "personal" : "project";
+  if (project.bridge(scope)?.packaged) return undefined;
+  const title = code === "bridge-missing" ? "Install Bridge" : "Upgrade Bridge";
+  return action(title, scope === "project" ? "installBridge" : "installPersonalBridge", { root });
+}
+
+function rangeOf(document: vscode.TextDocument, { start, end }: Offsets): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}
+
+function diagnosticOf(
+  { project, finding }: ListedFinding,
+  document?: vscode.TextDocument,
+): vscode.Diagnostic {
+  const { Error, Warning } = vscode.DiagnosticSeverity;
+  const range =
+    document && finding.range ? rangeOf(document, finding.range) : textRange(document, finding.line - 1);
+  const message = shortened(finding.message, project.layout.root);
+  const diagnostic = new vscode.Diagnostic(range, message, finding.severity === "error" ? Error : Warning);
+  diagnostic.source = "Hooklens";
+  diagnostic.code = finding.code;
+  return diagnostic;
+}
+
+function fixOf(
+  { project, finding }: ListedFinding,
+  document: vscode.TextDocument,
+): Pick<vscode.CodeAction, "title" | "command" | "edit"> | undefined {
+  const command = bridgeFix(project, finding);
+  if (command) return { title: command.title, command };
+  if (!finding.fix || !vscode.workspace.isTrusted) return undefined;
+  const edit = new vscode.WorkspaceEdit();
+  for (const change of finding.fix.replacements)
+    edit.replace(document.uri, rangeOf(document, change), change.text);
+  return { title: plain(finding.fix.title), edit };
+}

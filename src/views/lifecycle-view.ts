@@ -1,0 +1,167 @@
+/** session > prompt > turn > call > event > handler, live. */
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { EVENTS, isEventName } from "../../pi-bridge/events.ts";
+import { LEVEL_OF_VOICE } from "../../pi-bridge/hit.ts";
+import { hookName } from "../../pi-bridge/layout.ts";
+import { strictest } from "../../pi-bridge/levels.ts";
+import { DECLARED_RULES } from "../../pi-bridge/protocol.ts";
+import { plural } from "../../pi-bridge/text.ts";
+import type { CallNode, EventNode, HandlerNode, LifecycleNode } from "../sessions/nodes.ts";
+import type { Session } from "../sessions/session.ts";
+import {
+  describeCall,
+  describeEvent,
+  describeHandler,
+  describeSpan,
+  describeTally,
+  isEventful,
+} from "../window/lifecycle-wording.ts";
+import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
+import { ago, dotted } from "../window/wording.ts";
+import { card, facts, quoted } from "./cards.ts";
+import { shortPath } from "./files.ts";
+import { iconOf, warningIcon } from "./levels.ts";
+import { action, traits } from "./target.ts";
+import { branch, type Row, Tree } from "./tree.ts";
+
+const icon = (id: string): vscode.ThemeIcon => new vscode.ThemeIcon(id);
+
+export function showLifecycle({ sessions, projects }: Store): vscode.Disposable {
+  const tree = new Tree("lifecycle", () => tree.page("sessions", sessions.all, sessionRow));
+  /** A session that was watched as it ran stays open when it ends. */
+  const watched = new WeakSet<Session>();
+
+  function sessionRow(session: Session): Row {
+    const { id, link, cwd } = session;
+    const first = session === sessions.live[0];
+    if (link && first) watched.add(session);
+    const standing = link ? dotted("live", describeTally(session.tally)) : ago(session.activeAt);
+    return {
+      // VS Code remembers a row's state by its id, so a past session that resumes needs a new one to open.
+      id: watched.has(session) ? `${id} watched` : id,
+      sessionId: id,
+      label: plain(session.title, 80),
+      description: dotted(
+        link?.state.reloadQueued && "reloads when idle",
+        standing,
+        projects.all.length > 1 && plain(basename(cwd)),
+      ),
+      iconPath: link ? new vscode.ThemeIcon("pulse", new vscode.ThemeColor("charts.green")) : icon("history"),
+      contextValue: traits({ session: true, live: link }),
+      explain: () =>
+        card([quoted(session.title), facts({ Folder: cwd, Mode: link?.state.mode, File: session.file })]),
+      ...branch(watched.has(session), async () => {
+        await session.load();
+        return [...droppedRows(session), ...rowsOf(session, id, session.lifecycle.children)];
+      }),
+    };
+  }
+
+  function rowsOf(session: Session, list: string, nodes: readonly LifecycleNode[]): Row[] {
+    return tree.page(
+      list,
+      nodes,
+      (node) => ({ id: node.id, sessionId: session.id, node, ...nodeRow(session, node) }),
+      "last",
+    );
+  }
+
+  function nodeRow(session: Session, node: LifecycleNode): Row {
+    if (node.kind === "handler") return handlerRow(node);
+    const below = (expanded: boolean): Row =>
+      node.children.length > 0 ? branch(expanded, () => rowsOf(session, node.id, node.children)) : {};
+    if (node.kind === "event") return { ...eventRow(node), ...below(isEventful(node)) };
+    if (node.kind === "call") return { ...callRow(node), ...below(false) };
+    const running = node.end === undefined;
+    if (node.kind === "prompt") {
+      const label = plain(node.text, 80) || "Prompt";
+      return { label, description: describeSpan(node), iconPath: icon("account"), ...below(running) };
+    }
+    const calls = node.children.flatMap((child) => (child.kind === "call" ? child : []));
+    const blocked = calls.some(({ outcome }) => outcome === "blocked");
+    const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
+    return {
+      // A new id closes the turn when it ends.
+      id: running ? `${node.id} running` : node.id,
+      label: `Turn ${node.number}`,
+      description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
+      iconPath: running
+        ? icon("loading~spin")
+        : blocked
+          ? iconOf("hard-block")
+          : isEventful(node)
+            ? iconOf("notify")
+            : icon("check"),
+      ...below(running),
+    };
+  }
+
+  sessions.on("sessions", tree.redraw);
+  sessions.on("lifecycle", tree.redraw);
+  projects.on("changed", tree.redraw);
+  return tree;
+}
+
+function droppedRows({ dropped }: Session): Row[] {
+  const label = `${plural(dropped, "older event")} dropped`;
+  return dropped > 0 ? [{ label, description: "every hit is kept", iconPath: icon("info") }] : [];
+}
+
+function callRow(node: CallNode): Row {
+  const { tool, summary, outcome, unsure, input } = node;
+  const icons = {
+    running: icon("loading~spin"),
+    completed: unsure ? icon("question") : isEventful(node) ? iconOf("notify") : icon("tools"),
+    failed: icon("close"),
+    blocked: iconOf("hard-block"),
+    unfinished: icon("debug-stop"),
+  };
+  return {
+    label: plain(tool),
+    description: plain(describeCall(node)),
+    iconPath: icons[outcome],
+    contextValue: traits({ call: input }),
+    explain: () =>
+      card([facts({ [quoted(tool)]: summary || " ", "Not fully understood": unsure?.join("; ") })]),
+  };
+}
+
+function eventRow(node: EventNode): Row {
+  const { event, at, detail } = node.record;
+  const power = isEventName(event) ? EVENTS[event] : undefined;
+  const reach =
+    power ?? (power === null ? "can only observe" : "may be able to intervene: this event is new");
+  return {
+    label: plain(event),
+    description: plain(describeEvent(node), 120),
+    iconPath: icon(power ? "zap" : power === null ? "eye" : "question"),
+    explain: () =>
+      card([`A handler ${reach}.`, facts({ At: new Date(at).toLocaleTimeString(), Detail: detail })]),
+  };
+}
+
+function handlerRow(node: HandlerNode): Row {
+  const { hook, said = [], blocked, threw, rewrote } = node.record;
+  const declared = hook === DECLARED_RULES;
+  const { file = hook, line = 1 } = [threw, ...said].find((place) => place?.file) ?? {};
+  const spoken = said.filter(({ voice }) => voice !== "block").map(({ voice }) => LEVEL_OF_VOICE[voice]);
+  const level = blocked ? "hard-block" : strictest(spoken);
+  const quiet = icon(rewrote ? "diff" : "symbol-event");
+  const open = rewrote
+    ? action("Show Before and After", "showRewrite", { node })
+    : action("Open", "openPlace", { file, line });
+  return {
+    label: declared ? "declared rules" : plain(hookName(hook)),
+    description: describeHandler(node),
+    iconPath: threw ? warningIcon("error") : level === "off" ? quiet : iconOf(level),
+    contextValue: traits({ rewrote }),
+    command: declared && !rewrote ? undefined : open,
+    explain: () =>
+      card([
+        ...said.map(({ text }) => quoted(text)),
+        facts({ Threw: threw?.message, Source: declared ? "hooklens.jsonc" : `${shortPath(file)}:${line}` }),
+      ]),
+  };
+}

@@ -1,0 +1,36 @@
+import * as vscode from "vscode";
+import { messageOf } from "../../pi-bridge/text.ts";
+import { plain } from "../window/text.ts";
+import type { Target } from "./target.ts";
+
+/** Buttons by their titles. One that is not a function is left out. */
+export type Buttons = Record<string, (() => unknown) | false | undefined>;
+
+const SHOW = {
+  info: "showInformationMessage",
+  warning: "showWarningMessage",
+  error: "showErrorMessage",
+} as const;
+
+/** Shows a message as plain text. It does not wait, since a notification may never be closed. */
+export function notify(severity: keyof typeof SHOW, message: string, buttons: Buttons = {}): void {
+  const titles = Object.keys(buttons).filter((title) => buttons[title]);
+  void vscode.window[SHOW[severity]](plain(message, 900), ...titles).then(async (title) => {
+    const press = title !== undefined && buttons[title];
+    if (press) await reportingFailure(press);
+  });
+}
+
+/** Left to VS Code, an error's message would be shown with any links in it live. */
+export async function reportingFailure(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof vscode.CancellationError)) notify("error", messageOf(error));
+  }
+}
+
+/** A button that runs one of Hooklens's commands. */
+export function button(command: string, target: Target = {}): () => unknown {
+  return () => vscode.commands.executeCommand(`hooklens.${command}`, target);
+}

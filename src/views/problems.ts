@@ -1,0 +1,118 @@
+/** Hits in the Problems panel, with the same actions as quick fixes. */
+import * as vscode from "vscode";
+import type { Hit } from "../../pi-bridge/hit.ts";
+import { oneLine } from "../../pi-bridge/text.ts";
+import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
+import { throttled } from "../window/throttle.ts";
+import { headlineOf, subjectOf } from "../window/wording.ts";
+import { documentOf, isFile, keyOf, textRange, uriOf } from "./files.ts";
+import type { Mark, Marks } from "./marks.ts";
+
+const REST_MS = 300;
+const MAX_HOMELESS = 50;
+/** A hit comes before its call writes, so a file that is missing this soon may be about to appear. */
+const WRITE_MS = 5000;
+
+interface Problem {
+  file: string;
+  mark: Mark;
+  diagnostic: vscode.Diagnostic;
+}
+
+export function showProblems(store: Store, marks: Marks): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection("Hooklens hits");
+  let problems: Problem[] = [];
+
+  function inFiles(): Problem[] {
+    return [...marks.files.values()].flatMap((marked) => {
+      const { file } = marked;
+      const document = documentOf(file);
+      const own = document ? marks.in(document) : marks.inClosed(marked);
+      const reachable = isFile(file) ? own : own.filter(({ hit }) => isAboutToWrite(hit));
+      return reachable.map((mark) => problemOf(file, mark, headlineOf(mark.hit)));
+    });
+  }
+
+  /** A hit with no file to open, such as a blocked push, is listed at the rule that fired. */
+  function atRules(placed: Problem[]): Problem[] {
+    const shown = new Set(placed.flatMap(({ mark }) => mark.hitIds));
+    const rest = marks.hits.slice(0, MAX_HOMELESS).filter(({ hit }) => !shown.has(hit.id));
+    return [...Map.groupBy(rest, ({ ruleKey }) => ruleKey)].flatMap(([ruleKey, hits]) => {
+      const rule = store.projects.rule(ruleKey)?.rule;
+      const [newest] = hits;
+      if (!rule || !newest || !isFile(rule.file)) return [];
+      const mark = {
+        ...newest,
+        lines: undefined,
+        line: rule.line - 1,
+        hitIds: hits.map(({ hit }) => hit.id),
+      };
+      const problem = problemOf(rule.file, mark, `${headlineOf(mark.hit)} (${subjectOf(mark.hit)})`);
+      // Nothing is wrong with the rule itself.
+      problem.diagnostic.severity = vscode.DiagnosticSeverity.Information;
+      return problem;
+    });
+  }
+
+  const redraw = throttled(REST_MS, () => {
+    const placed = inFiles();
+    const stale = problems.map(({ file }) => file);
+    problems = [...placed, ...atRules(placed)];
+    const byFile = Map.groupBy(problems, ({ file }) => file);
+    collection.set(
+      [...new Set([...stale, ...byFile.keys()])].map(
+        (file): [vscode.Uri, vscode.Diagnostic[] | undefined] => [
+          documentOf(file)?.uri ?? uriOf(file),
+          byFile.get(file)?.map(({ diagnostic }) => diagnostic),
+        ],
+      ),
+    );
+  });
+
+  function provideCodeActions(
+    document: vscode.TextDocument,
+    { start, end }: vscode.Range,
+  ): vscode.CodeAction[] {
+    return problems
+      .filter(
+        ({ file, mark }) =>
+          start.line <= mark.line && mark.line <= end.line && keyOf(file) === keyOf(document),
+      )
+      .flatMap(({ mark, diagnostic }) =>
+        marks.actionsOf(mark).map((command) => ({
+          title: `${command.title} (${plain(mark.hit.rule, 60)})`,
+          kind: vscode.CodeActionKind.QuickFix,
+          diagnostics: [diagnostic],
+          command,
+        })),
+      );
+  }
+
+  return vscode.Disposable.from(
+    collection,
+    marks.onDidChange(redraw),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: "file" },
+      { provideCodeActions },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}
+
+function isAboutToWrite({ outcome, at }: Hit): boolean {
+  return outcome === "ran" && Date.now() - at < WRITE_MS;
+}
+
+function problemOf(file: string, mark: Mark, message: string): Problem {
+  const times = mark.hitIds.length > 1 ? ` ×${mark.hitIds.length}` : "";
+  const range = textRange(documentOf(file), mark.line);
+  const diagnostic = new vscode.Diagnostic(
+    range,
+    oneLine(message, 300) + times,
+    vscode.DiagnosticSeverity.Warning,
+  );
+  diagnostic.source = "Hooklens";
+  diagnostic.code = mark.hit.rule;
+  return { file, mark, diagnostic };
+}

@@ -1,0 +1,128 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { ListedFinding, ListedRule } from "../window/projects.ts";
+import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
+import { dotted, fullRecord, hitCount } from "../window/wording.ts";
+import { card, quoted, ruleCard } from "./cards.ts";
+import { shortened, shortPath } from "./files.ts";
+import { bridgeFix } from "./findings.ts";
+import { iconOf, warningIcon } from "./levels.ts";
+import { action, levelAbove, levelBelow, ruleTraits, traits } from "./target.ts";
+import { branch, type Row, Tree } from "./tree.ts";
+
+export function showRules(store: Store): vscode.Disposable {
+  const { projects, hits } = store;
+  const tree = new Tree("rules", () => {
+    const { rules, findings } = projects;
+    // With no rule to run, a missing bridge is no problem yet, and the view's welcome says what to do.
+    const relevant = findings.filter(({ finding }) => rules.length > 0 || finding.code !== "bridge-missing");
+    return [...findingRows(relevant), ...(projects.all.length > 1 ? groups(rules) : list("all", rules))];
+  });
+
+  function list(id: string, rules: ListedRule[]): Row[] {
+    return tree.page(id, rules, (listed) => ruleRow(store, listed));
+  }
+
+  function groups(rules: ListedRule[]): Row[] {
+    const byOwner = Map.groupBy(rules, ({ project, rule }) =>
+      rule.scope === "project" ? project : undefined,
+    );
+    return [...byOwner].map(([project, own]) => {
+      const id = project?.layout.root ?? "personal";
+      return { id, label: project ? plain(basename(id)) : "Personal", ...branch(true, () => list(id, own)) };
+    });
+  }
+
+  function findingRows(findings: ListedFinding[]): Row[] {
+    const rows = (): Row[] => tree.page("findings", findings, findingRow);
+    if (findings.length <= 3) return rows();
+    return [
+      {
+        id: "findings",
+        label: `${findings.length} problems`,
+        iconPath: warningIcon(),
+        ...branch(false, rows),
+      },
+    ];
+  }
+
+  projects.on("changed", tree.redraw);
+  hits.on("changed", tree.redraw);
+  return vscode.Disposable.from(
+    tree,
+    tree.view.onDidChangeCheckboxState(async ({ items }) => {
+      for (const [row] of items) await vscode.commands.executeCommand("hooklens.toggleRule", row);
+    }),
+  );
+}
+
+function findingRow({ project, finding }: ListedFinding): Row {
+  const { file, line, severity } = finding;
+  const message = shortened(finding.message, project.layout.root);
+  const fix = bridgeFix(project, finding);
+  return {
+    label: fix?.title ?? plain(message),
+    description: plain(fix ? message : `${shortPath(file)}:${line}`),
+    iconPath: warningIcon(severity),
+    command: fix ?? action("Open", "openPlace", { file, line }),
+    explain: () => card([quoted(message)]),
+  };
+}
+
+function ruleRow(store: Store, listed: ListedRule): Row {
+  const { key: ruleKey, project, rule } = listed;
+  const record = store.hits.recordOf(listed);
+  const { status, text } = project.stateOf(rule);
+  const automation = rule.kind === "automation";
+  const troubled = status === "pending" || status === "not-running";
+  const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
+  const checkbox = { state: rule.level === "off" ? Unchecked : Checked, tooltip: "On or off" };
+  const description = dotted(
+    troubled && (status === "pending" ? "pending a reload" : "not running"),
+    automation ? "automation" : rule.level,
+    record.suggestion && `try ${record.suggestion.level}`,
+    hitCount(record),
+    rule.scope,
+    status === "live" && plain(text),
+  );
+  const ownIcon = automation && rule.level !== "off" ? new vscode.ThemeIcon("gear") : iconOf(rule.level);
+  return {
+    id: ruleKey,
+    ruleKey,
+    label: plain(rule.name),
+    description,
+    iconPath: troubled ? warningIcon() : ownIcon,
+    checkboxState: vscode.workspace.isTrusted ? checkbox : undefined,
+    contextValue: traits({
+      ...ruleTraits(rule),
+      raisable: !automation && levelAbove(rule),
+      lowerable: !automation && levelBelow(rule),
+      reloadable: status === "pending",
+    }),
+    accessibilityInformation: { label: `${plain(rule.name)}, ${description}` },
+    command: action("Go to Rule", "openRule", { ruleKey }),
+    explain: () => ruleCard(store, listed),
+    ...branch(false, () => detailRows(store, listed)),
+  };
+}
+
+function detailRows(store: Store, listed: ListedRule): Row[] {
+  const { key: ruleKey, project, rule } = listed;
+  const record = store.hits.recordOf(listed);
+  const { status, text } = project.stateOf(rule);
+  const detail = (icon: string, words: string, command?: vscode.Command): Row => ({
+    label: plain(words),
+    iconPath: new vscode.ThemeIcon(icon),
+    explain: () => card([quoted(words)]),
+    command,
+  });
+  const { suggestion } = record;
+  const advice = suggestion && action("Set Level", "setLevel", { ruleKey, level: suggestion.level });
+  return [
+    detail("quote", rule.message),
+    detail("pulse", text, status === "pending" ? action("Reload Pi", "reloadPi", { ruleKey }) : undefined),
+    detail("history", fullRecord(record)),
+    ...(suggestion ? [detail("lightbulb", `Try ${suggestion.level}. ${suggestion.reason}`, advice)] : []),
+  ];
+}

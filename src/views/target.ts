@@ -1,0 +1,69 @@
+import * as vscode from "vscode";
+import { type Level, rank } from "../../pi-bridge/levels.ts";
+import type { Rule } from "../authoring/rule.ts";
+import type { LifecycleNode } from "../sessions/nodes.ts";
+import type { ListedRule } from "../window/projects.ts";
+
+/** What a command acts on. A tree's row is one too. From the palette there is none, and the command asks. */
+export interface Target {
+  ruleKey?: string;
+  level?: Level;
+  hitIds?: string[];
+  /** A project's root. */
+  root?: string;
+  file?: string;
+  /** From 1. */
+  line?: number;
+  sessionId?: string;
+  node?: LifecycleNode;
+}
+
+export interface Action extends vscode.Command {
+  arguments: [Target];
+}
+
+export function action(title: string, command: string, target: Target): Action {
+  return { title, command: `hooklens.${command}`, arguments: [target] };
+}
+
+export function canHardBlock({ level, levels }: Rule): boolean {
+  return level !== "hard-block" && levels.includes("hard-block");
+}
+
+export function levelAbove({ level, levels }: Rule): Level | undefined {
+  return levels.find((other) => rank(other) > rank(level));
+}
+
+export function levelBelow({ level, levels }: Rule): Level | undefined {
+  return levels.findLast((other) => rank(other) < rank(level));
+}
+
+/** What is offered wherever a hit shows in a file: as CodeLens, in the hover and as quick fixes. */
+export function hitActions(listed: ListedRule | undefined, hitIds: string[], waiting: boolean): Action[] {
+  const dismiss = action("Dismiss", "dismissHit", { hitIds });
+  if (!vscode.workspace.isTrusted) return [dismiss];
+  const target = { ruleKey: listed?.key };
+  return [
+    ...(waiting ? [action("Answer", "answer", {})] : []),
+    ...(listed && canHardBlock(listed.rule) ? [action("Hard block", "hardBlock", target)] : []),
+    ...(listed ? [action("Change level", "setLevel", target)] : []),
+    dismiss,
+  ];
+}
+
+/** The words in a row's `contextValue` that the manifest's menus look for. */
+export function traits(flags: Record<string, unknown>): string {
+  return Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
+}
+
+export function ruleTraits(rule: Rule): Record<string, boolean> {
+  return {
+    rule: true,
+    leveled: rule.kind !== "automation",
+    blockable: canHardBlock(rule),
+    replayable: rule.kind === "declared",
+    [rule.scope]: rule.kind !== "built-in",
+  };
+}

@@ -6,8 +6,9 @@ import { pairingDir } from "../../pi-bridge/layout.ts";
 import type { Descriptor } from "../../pi-bridge/protocol.ts";
 import { isDescriptor } from "./shapes.ts";
 
-/** A descriptor, and the file that it was read from. */
+/** A descriptor, and where it was read from. */
 export interface Announcement {
+  agentDir: string;
   file: string;
   descriptor: Descriptor;
 }
@@ -22,7 +23,7 @@ export async function readAnnouncements(agentDir: string): Promise<Announcement[
     const descriptor: unknown = await readFile(file, "utf8")
       .then(JSON.parse)
       .catch(() => undefined);
-    if (isDescriptor(descriptor)) found.push({ file, descriptor });
+    if (isDescriptor(descriptor)) found.push({ agentDir, file, descriptor });
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import type { Layout } from "../../pi-bridge/layout.ts";
 import { openChannel, type Channel } from "../../pi-bridge/link/channel.ts";
 import {
   PROTOCOL,
@@ -11,6 +12,7 @@ import {
   type Snapshot,
   type Update,
 } from "../../pi-bridge/protocol.ts";
+import type { Announcement } from "./descriptors.ts";
 import { Observer } from "./observer.ts";
 import { isSnapshot, isUpdate } from "./shapes.ts";
 
@@ -32,14 +34,16 @@ type BridgeChannel = Channel<BridgeRequests, ClientRequests>;
 /** One connection to one running session. A reload ends it, and the session comes back on a new one. */
 export class Link {
   readonly descriptor: Descriptor;
+  readonly layout: Layout;
   /** What this load of the hooks has been seen to do. */
   readonly observer = new Observer();
   state: SessionState;
   readonly #channel: BridgeChannel;
 
-  private constructor(channel: BridgeChannel, descriptor: Descriptor, snapshot: Snapshot) {
+  private constructor(channel: BridgeChannel, { agentDir, descriptor }: Announcement, snapshot: Snapshot) {
     this.#channel = channel;
     this.descriptor = descriptor;
+    this.layout = { root: snapshot.state.root, agentDir };
     this.state = snapshot.state;
     this.#take(snapshot);
   }
@@ -47,16 +51,20 @@ export class Link {
   /** Greets a bridge. It waits for as long as the socket is open, since a frozen Pi answers when it wakes. */
   static async open(
     socket: Socket,
-    descriptor: Descriptor,
+    announcement: Announcement,
     greeting: Pick<Greeting, "role" | "brief">,
     follower?: Follower,
   ): Promise<Link> {
     if (socket.destroyed) throw new Error("The session closed before it was greeted.");
     const channel = openChannel<BridgeRequests, ClientRequests>(socket, MAX_MESSAGE_BYTES);
-    const opening = channel.request("hello", { ...greeting, token: descriptor.token, protocol: PROTOCOL });
+    const opening = channel.request("hello", {
+      ...greeting,
+      token: announcement.descriptor.token,
+      protocol: PROTOCOL,
+    });
     const opened = opening.then((snapshot) => {
       if (!isSnapshot(snapshot)) throw new Error("The bridge sent a malformed snapshot.");
-      const link = new Link(channel, descriptor, snapshot);
+      const link = new Link(channel, announcement, snapshot);
       follower?.joined(link, snapshot);
       return link;
     });

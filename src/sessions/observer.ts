@@ -4,17 +4,21 @@ import { workMs } from "./stages.ts";
 /** A handler is slow when it takes this long on average, or this long even once. */
 const SLOW_MS = { mean: 250, once: 1000 };
 /** How many calls are remembered of each kind. */
-const MAX_CALLS = 50;
+const MAX_CALLS = 20;
+
+type HandlerId = Pick<HandlerRecord, "hook" | "event" | "handler">;
 
 export interface SeenCall {
   tool: string;
   summary: string;
+  /** With long texts cut short. */
+  input: Record<string, unknown>;
   /** The `tool_call` handlers that ran on it, in order. */
   reached: Conduct[];
 }
 
 /** What one handler has been seen to do. */
-export interface Conduct extends Pick<HandlerRecord, "hook" | "event" | "handler"> {
+export interface Conduct extends HandlerId {
   runs: number;
   /** Apart from time spent waiting for a person. */
   totalMs: number;
@@ -41,6 +45,10 @@ export class Observer {
     return [...this.#conducts.values()];
   }
 
+  conductOf(handler: HandlerId): Conduct | undefined {
+    return this.#conducts.get(keyOf(handler));
+  }
+
   /** Whether anything that bears on a finding has happened since the last time that this was asked. */
   takeNews(): boolean {
     const news = this.#news;
@@ -50,14 +58,14 @@ export class Observer {
 
   add(record: TraceRecord): void {
     if (record.kind === "handler") return this.#addRun(record);
-    const { event, callId, tool = "", detail: summary = "" } = record;
+    const { event, callId, tool = "", detail: summary = "", input = {} } = record;
     if (callId === undefined) return;
-    if (event === "tool_execution_start") this.#calls.set(callId, { tool, summary, reached: [] });
+    if (event === "tool_execution_start") this.#calls.set(callId, { tool, summary, input, reached: [] });
     if (event === "tool_execution_end") this.#calls.delete(callId);
   }
 
   #addRun(record: HandlerRecord): void {
-    const conduct = this.#conductOf(record);
+    const conduct = this.conductOf(record) ?? this.#meet(record);
     const wasSlow = isSlow(conduct);
     const { count = 1, threw, callId } = record;
     conduct.runs += count;
@@ -72,31 +80,25 @@ export class Observer {
     const call = record.event === "tool_call" && callId !== undefined ? this.#calls.get(callId) : undefined;
     if (!call) return;
     call.reached.push(conduct);
-    if (record.said?.length) this.#remember(conduct.spokeOn, call);
-    if (record.blocked) this.#remember(conduct.blocked, call);
-    if (record.rewrote?.what === "input") this.#remember(conduct.rewrote, call);
+    const rewrote = record.rewrote?.what === "input";
+    if (record.said?.length) remember(conduct.spokeOn, call);
+    if (record.blocked) remember(conduct.blocked, call);
+    if (rewrote) remember(conduct.rewrote, call);
+    if (record.blocked || rewrote) this.#news = true;
   }
 
-  #conductOf({ hook, event, handler }: HandlerRecord): Conduct {
-    const key = `${event} ${handler} ${hook}`;
-    let conduct = this.#conducts.get(key);
-    if (!conduct) {
-      const nothingYet = {
-        runs: 0,
-        totalMs: 0,
-        longestMs: 0,
-        throws: 0,
-        spokeOn: [],
-        blocked: [],
-        rewrote: [],
-      };
-      this.#conducts.set(key, (conduct = { hook, event, handler, ...nothingYet }));
-    }
+  #meet({ hook, event, handler }: HandlerId): Conduct {
+    const counts = { runs: 0, totalMs: 0, longestMs: 0, throws: 0 };
+    const conduct = { hook, event, handler, ...counts, spokeOn: [], blocked: [], rewrote: [] };
+    this.#conducts.set(keyOf(conduct), conduct);
     return conduct;
   }
+}
 
-  #remember(calls: SeenCall[], call: SeenCall): void {
-    if (calls.push(call) > MAX_CALLS) calls.shift();
-    this.#news = true;
-  }
+function remember(calls: SeenCall[], call: SeenCall): void {
+  if (calls.push(call) > MAX_CALLS) calls.shift();
+}
+
+function keyOf({ hook, event, handler }: HandlerId): string {
+  return `${event} ${handler} ${hook}`;
 }

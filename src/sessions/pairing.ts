@@ -127,9 +127,7 @@ export class Pairing {
     const closed = new Promise((resolve) => socket.once("close", resolve));
     const follower = this.#tracking(peer, this.#options.follower);
     const turn = this.#greeted;
-    const opening = turn.then(() =>
-      Link.open(socket, peer.descriptor, { role: this.#options.role }, follower),
-    );
+    const opening = turn.then(() => Link.open(socket, peer, { role: this.#options.role }, follower));
     this.#greeted = turn.then(() => within(GREETING_TURN_MS, opening)).catch(() => undefined);
     // The one connection is kept waiting. Dialling a frozen Pi again would fill its backlog, and macOS then refuses.
     turn.then(() => within(GREETING_MS, opening)).catch(() => this.#setStatus(peer, "unreachable"));
@@ -188,7 +186,7 @@ export async function visitSessions(
       if (workspace && !workspace.holds(descriptor.cwd)) return;
       const socket = await dial(announcement);
       if (socket === "gone") return;
-      const link = socket === "failed" ? undefined : await greetOnce(socket, descriptor, brief);
+      const link = socket === "failed" ? undefined : await greetOnce(socket, announcement, brief);
       if (link) visit.links.push(link);
       else visit.unreachable.push(descriptor);
     }),
@@ -196,10 +194,14 @@ export async function visitSessions(
   return visit;
 }
 
-async function greetOnce(socket: Socket, descriptor: Descriptor, brief?: boolean): Promise<Link | undefined> {
+async function greetOnce(
+  socket: Socket,
+  announcement: Announcement,
+  brief?: boolean,
+): Promise<Link | undefined> {
   const link =
-    descriptor.protocol === PROTOCOL
-      ? await within(GREETING_MS, Link.open(socket, descriptor, { role: "visitor", brief })).catch(
+    announcement.descriptor.protocol === PROTOCOL
+      ? await within(GREETING_MS, Link.open(socket, announcement, { role: "visitor", brief })).catch(
           () => undefined,
         )
       : undefined;

@@ -1,8 +1,8 @@
 import type { Layout } from "../../pi-bridge/layout.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
-import { Evaluator, type Candidate } from "../../pi-bridge/rules/evaluator.ts";
+import type { Candidate, Evaluator } from "../../pi-bridge/rules/evaluator.ts";
 import type { DeclaredRule } from "../../pi-bridge/rules/model.ts";
-import { readRulesFile } from "../../pi-bridge/rules/read.ts";
+import { readRulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { alternatives } from "../../pi-bridge/rules/schema.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { summarise } from "../../pi-bridge/trace/describe.ts";
@@ -57,10 +57,8 @@ export class Rehearsal {
   readonly #blocked = new Set<string>();
 
   constructor(layout: Layout, rule: DeclaredRule) {
-    const scopes = ["personal", "project"] as const;
-    const wrappers = scopes.flatMap((scope) => readRulesFile(layout, scope)?.settings.wrappers ?? []);
     this.#rule = rule;
-    this.#evaluator = new Evaluator([rule], { layout, wrappers });
+    this.#evaluator = readRulebook(layout).evaluatorFor([rule]);
     this.#needsProgress = this.#uses("wrote") || this.#uses("used") || this.#uses("finishes");
   }
 

@@ -69,13 +69,14 @@ describe("the session store, with the real Pi", () => {
       assert.equal(session.title, "fix it");
       assert.deepEqual(groups(session.lifecycle.children), [
         'prompt "fix it"',
-        ...[
-          "  turn 1",
-          "    write src/a.ts: completed",
-          "    read missing: failed",
-          "    read a.txt: completed",
-        ],
-        ...["  turn 2", "    build : completed", "      write dist/app.js: blocked"],
+
+        "  turn 1",
+        "    write src/a.ts: completed",
+        "    read missing: failed",
+        "    read a.txt: completed",
+        "  turn 2",
+        "    build : completed",
+        "      write dist/app.js: blocked",
         "  turn 3",
       ]);
       assert.deepEqual(session.tally, { tokens: tokens.total, cost: 0, calls: 5, blocked: 1, failed: 1 });

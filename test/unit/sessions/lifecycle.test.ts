@@ -41,16 +41,18 @@ describe("the lifecycle tree", () => {
   it("keeps interleaved parallel calls apart, and puts a nested call under its caller", () => {
     const tree = build([
       event("turn_start"),
-      ...[
-        start("a", "script", "x"),
-        start("b", "bash", "ls"),
-        start("c", "edit", "f"),
-        start("d", "edit", "g"),
-      ],
+
+      start("a", "script", "x"),
+      start("b", "bash", "ls"),
+      start("c", "edit", "f"),
+      start("d", "edit", "g"),
       start("a/1", "write", "y", { parentCallId: "a" }),
       handler("tool_call", "wall", { callId: "a/1", blocked: true }),
       handler("tool_call", "broken", { callId: "d", threw: { message: "no" } }),
-      ...[end("b", { failed: true }), end("a/1", { failed: true }), end("d", { failed: true }), end("a")],
+      end("b", { failed: true }),
+      end("a/1", { failed: true }),
+      end("d", { failed: true }),
+      end("a"),
     ]);
     assert.deepEqual(groups(tree.children).slice(2), [
       "    script x: completed",
@@ -86,7 +88,10 @@ describe("the lifecycle tree", () => {
     ]);
     assert.deepEqual(groups(tree.children), [
       'prompt "one"',
-      ...["  turn 1", "    read src/a.ts: completed", "  turn 2", "    read src/a.ts: completed"],
+      "  turn 1",
+      "    read src/a.ts: completed",
+      "  turn 2",
+      "    read src/a.ts: completed",
       'prompt "two"',
     ]);
   });
@@ -114,7 +119,7 @@ describe("the lifecycle tree", () => {
     assert.deepEqual(groups(tree.children).slice(-2), ["  turn 5000", "    read src/c4999.ts: completed"]);
   });
 
-  it("takes records in any order, with ids that are unique and stay put", () => {
+  it("takes records in any order, with ids that are unique and stay put", async () => {
     const name = fc.constantFrom(...Object.keys(EVENTS), "unknown", "__proto__");
     const callId = fc.constantFrom(undefined, "a", "b");
     const record = fc.oneof(
@@ -133,7 +138,7 @@ describe("the lifecycle tree", () => {
       for (const node of before) assert.equal(byId.get(node.id), node);
       for (const node of after) assert.ok((node.parent ?? tree).children.includes(node));
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });
 
@@ -150,7 +155,9 @@ describe("the timeline", () => {
           detail: "assistant",
           usage: { input: 1, output: 2, cacheRead: 3, cacheWrite: 4, cost: 0.25 },
         }),
-        ...[start("a", "bash", "make"), start("b", "read", "f"), start("c", "edit", "g")],
+        start("a", "bash", "make"),
+        start("b", "read", "f"),
+        start("c", "edit", "g"),
         handler("tool_call", "gate", { callId: "c", ms: 9020, waitedMs: 9000, blocked: true }),
         end("c", { at: 10_020, failed: true }),
         end("b", { at: 10_100, ms: 80, failed: true }),

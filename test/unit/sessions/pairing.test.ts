@@ -97,7 +97,10 @@ describe("pairing", () => {
     assert.equal(session.dropped, 40);
     assert.deepEqual(groups(session.lifecycle.children), [
       'prompt "early"',
-      ...["  turn 1", "    read old.ts: completed", "  turn 2", "    read src/a.ts: completed"],
+      "  turn 1",
+      "    read old.ts: completed",
+      "  turn 2",
+      "    read src/a.ts: completed",
     ]);
   });
 

@@ -50,7 +50,9 @@ function ownEntries(scope: Scope, dir: string, setting: string[]): Candidate[] {
       enabled: isEnabled(file, filter, dir),
     }));
   return [
-    ...setting.filter((entry) => !isPattern(entry)).flatMap((entry) => candidates(resolveSetting(dir, entry), patterns)),
+    ...setting
+      .filter((entry) => !isPattern(entry))
+      .flatMap((entry) => candidates(resolveSetting(dir, entry), patterns)),
     ...candidates(join(dir, "extensions"), overrides),
   ];
 }

@@ -42,7 +42,10 @@ export function manifestOf(dir: string): Record<string, unknown> {
 export function resolveSetting(dir: string, entry: string): string {
   const path = entry.trim();
   if (path.startsWith("file:///")) return fileURLToPath(path);
-  return resolve(dir, path.replace(/^~(?=$|[\\/])/, () => homedir()));
+  return resolve(
+    dir,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
 }
 
 /** A file is its own entry. A folder is one extension if it has a manifest or an index, and else holds several. */
@@ -89,7 +92,11 @@ function ignoreRules(dir: string): (name: string, isFolder: boolean) => boolean 
     .flatMap((line) => {
       const glob = line.replace(/^!?\/?|\/$/g, "");
       if (!glob || line.startsWith("#")) return [];
-      return { matches: picomatch(glob, { nocase: true }), keeps: line.startsWith("!"), foldersOnly: line.endsWith("/") };
+      return {
+        matches: picomatch(glob, { nocase: true }),
+        keeps: line.startsWith("!"),
+        foldersOnly: line.endsWith("/"),
+      };
     });
   return (name, isFolder) =>
     rules.findLast((rule) => (isFolder || !rule.foldersOnly) && rule.matches(name))?.keeps === false;

@@ -2,7 +2,16 @@
 import { globSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Scope } from "../../../pi-bridge/layout.ts";
-import { entriesAt, folderEntries, isEnabled, manifestOf, names, resolveSetting, statOf, strings } from "./entries.ts";
+import {
+  entriesAt,
+  folderEntries,
+  isEnabled,
+  manifestOf,
+  names,
+  resolveSetting,
+  statOf,
+  strings,
+} from "./entries.ts";
 
 /** The folder that holds a scope's settings and installed packages. */
 interface Home {

@@ -1,0 +1,250 @@
+/** The conditions under which a site is reached. */
+import type * as t from "@babel/types";
+import { bindingOf, changedBy, expansionOf, isReference } from "./scope.ts";
+import type { Site } from "./sites.ts";
+import {
+  contains,
+  exits,
+  functionOf,
+  isCall,
+  isLoop,
+  isMember,
+  methodOf,
+  outwards,
+  parentOf,
+  rootOf,
+  statementsOf,
+  textOf,
+  unwrap,
+  type Node,
+} from "./syntax.ts";
+import { isNothing } from "./texts.ts";
+import { chainOf, runKey, type Term, type Tracer } from "./values.ts";
+
+/**
+ * What a condition is about. Only `call` says when a rule applies. The others say how it speaks: with a UI or without,
+ * after an `answer`, or only `once`.
+ */
+export type Concern = "call" | "ui" | "answer" | "once";
+
+/** An expression that is true, or false, whenever the site is reached. A loop, `case` or `catch` is its own test. */
+export interface Guard extends Term {
+  holds: boolean;
+  /** The statement or expression that branches on it. */
+  owner: Node;
+  concern: Concern;
+  /** The dialog whose answer it reads. */
+  dialog?: Site | undefined;
+  /** Equal for equal conditions. */
+  key: string;
+}
+
+type Test = Pick<Guard, "node" | "holds" | "owner">;
+
+export class Guards {
+  readonly #tracer: Tracer;
+  readonly #dialogs: Site[];
+  /** A handler's early exits guard every site after them, so each is judged once. */
+  readonly #judged = new Map<string, Guard>();
+
+  constructor(tracer: Tracer, sites: Site[]) {
+    this.#tracer = tracer;
+    this.#dialogs = sites.filter(({ voice }) => voice === "ask");
+  }
+
+  of(site: Term & Pick<Site, "condition">): Guard[] {
+    const guards = chainOf(site).flatMap((term) =>
+      testsAround(term.node).map((test) => this.#judge(test, term)),
+    );
+    const { condition } = site;
+    if (!condition) return guards;
+    return [...split(condition.node, true, site.node).map((test) => this.#judge(test, condition)), ...guards];
+  }
+
+  #judge(test: Test, { frame }: Term): Guard {
+    const term = { node: test.node, frame };
+    const id = `${runKey(term)} ${test.node.start}-${test.node.end} ${test.holds}`;
+    let guard = this.#judged.get(id);
+    if (!guard) {
+      const isBlock = test.node === test.owner;
+      const key = isBlock ? id : `${runKey(term)} ${test.holds} ${textOf(test.node)}`;
+      const about = isBlock ? { concern: "call" as const } : this.#concern(test, term);
+      this.#judged.set(id, (guard = { ...test, frame, key, ...about }));
+    }
+    return guard;
+  }
+
+  #concern(test: Test, term: Term): Pick<Guard, "concern" | "dialog"> {
+    const code = expansionOf(test.node);
+    const dialog = this.#dialogs.findLast((site) =>
+      chainOf(site).some((step) => code.includes(step.node) && runKey(step) === runKey(term)),
+    );
+    if (dialog) return { concern: "answer", dialog };
+    const readsUI = (node: Node): boolean =>
+      (isMember(node) || isReference(node)) &&
+      /^ctx(\.hasUI|\.mode|\.ui(\.\w+)?)?$/.test(this.#tracer.apiOf({ node, frame: term.frame }) ?? "") &&
+      !isMember(parentOf(node));
+    const isAboutUI = (node: Node): boolean => {
+      const inner = unwrap(node);
+      if (inner.type === "UnaryExpression") return isAboutUI(inner.argument);
+      if (inner.type === "BinaryExpression") return isAboutUI(inner.left);
+      // What is left of `if (risky && !ctx.hasUI) return` says nothing more about the call.
+      if (inner.type === "LogicalExpression")
+        return !test.holds && (isAboutUI(inner.left) || isAboutUI(inner.right));
+      return readsUI(inner);
+    };
+    if (isAboutUI(test.node)) return { concern: "ui" };
+
+    const isOnce =
+      isFirstTime(test) && governedBy(test).some((statement) => readsChangeOf(test.node, statement));
+    return { concern: isOnce ? "once" : "call" };
+  }
+}
+
+/** The statements beside a site that keep it from being reached again, such as `warned = true`. */
+export function latchesOf(site: Term, guards: Guard[]): Node[] {
+  const beside = chainOf(site).flatMap(({ node }) =>
+    [...outwards(node)].flatMap(([, parent]) => statementsOf(parent) ?? []),
+  );
+  return beside.filter(
+    (statement) =>
+      statement.type === "ExpressionStatement" &&
+      guards.some((guard) => {
+        const isBehind = encloses(guard, site)
+          ? contains(guard.owner, statement)
+          : (guard.node.start ?? 0) < (statement.start ?? 0);
+        return isBehind && guard.node !== guard.owner && readsChangeOf(guard.node, statement);
+      }),
+  );
+}
+
+/** Whether a test reads state, from outside its function, that a statement changes. */
+function readsChangeOf(test: Node, statement: Node): boolean {
+  const changed = statement.type === "ExpressionStatement" ? changedBy(statement.expression) : undefined;
+  if (!changed || functionOf(changed) === functionOf(statement)) return false;
+  return expansionOf(test).some((node) => isReference(node) && bindingOf(node) === changed);
+}
+
+/** The statements that run directly because of a test. */
+function governedBy({ node, owner, holds }: Test): Node[] {
+  if (owner.type !== "IfStatement") return [];
+  const isFirstBranch = split(owner.test, true, owner).some(
+    (test) => test.node === node && test.holds === holds,
+  );
+  const branch = isFirstBranch ? owner.consequent : owner.alternate;
+  if (branch) return statementsOf(branch) ?? [branch];
+  return statementsOf(parentOf(owner))?.filter(({ start }) => (start ?? 0) > (owner.start ?? 0)) ?? [];
+}
+
+/** `!warned`, `!seen.has(path)` and the like. */
+function isFirstTime({ node, holds }: Test): boolean {
+  const isLookUp = isCall(node)
+    ? /^(has|includes|get)$/.test(methodOf(node)?.name ?? "")
+    : isMember(node) || node.type === "Identifier";
+  const root = bindingOf(rootOf(node));
+  return !holds && isLookUp && root !== undefined && functionOf(root) !== functionOf(node);
+}
+
+function testsAround(node: Node): Test[] {
+  return [...outwards(node)].flatMap(([child, parent]): Test[] => {
+    if (parent.type === "IfStatement" || parent.type === "ConditionalExpression")
+      return child === parent.test ? [] : split(parent.test, child === parent.consequent, parent);
+    if (parent.type === "LogicalExpression")
+      return child === parent.right ? split(parent.left, parent.operator === "&&", parent) : [];
+    const own = [{ node: parent, holds: true, owner: parent }];
+    if (parent.type === "CatchClause" || (isLoop(parent) && child === parent.body)) return own;
+    const before = statementsOf(parent)?.filter(({ end }) => (end ?? 0) <= (child.start ?? 0)) ?? [];
+    const passed = before.flatMap((statement) =>
+      statement.type === "IfStatement" && exits(statement.consequent)
+        ? split(statement.test, false, statement)
+        : [],
+    );
+    if (parent.type !== "SwitchCase") return passed;
+    const { discriminant } = parentOf(parent) as t.SwitchStatement;
+    const readsAnswer = expansionOf(discriminant).some((inner) =>
+      /^(select|confirm)$/.test(methodOf(inner)?.name ?? ""),
+    );
+    return [...passed, ...(readsAnswer ? [{ node: discriminant, holds: true, owner: parent }] : own)];
+  });
+}
+
+/** Breaks a test into the parts that must each hold. */
+function split(test: Node, holds: boolean, owner: Node): Test[] {
+  const node = unwrap(test);
+  if (node.type === "UnaryExpression" && node.operator === "!") return split(node.argument, !holds, owner);
+  if (node.type === "LogicalExpression" && node.operator === (holds ? "&&" : "||"))
+    return [...split(node.left, holds, owner), ...split(node.right, holds, owner)];
+  return [{ node, holds, owner }];
+}
+
+/** Whether the site stands inside the guard's branch, and not merely after an early exit. */
+export function encloses(guard: Guard, site: Term): boolean {
+  return chainOf(site).some(({ node }) => contains(guard.owner, node));
+}
+
+/** Whether a guard is known to fail, as `row.level === "block"` does for a row at another level. */
+export function fails(tracer: Tracer, { node, frame, holds, owner }: Guard): boolean {
+  const constant = (inner: Node): unknown => {
+    const [value, other] = tracer.values({ node: inner, frame });
+    if (!value)
+      return isMember(inner) && tracer.values({ node: inner.object, frame }).length === 1 ? false : undefined;
+    if (other || value.api) return undefined;
+    if (isNothing(value.node)) return false;
+    return /^(String|Boolean|Numeric)Literal$/.test(value.node.type) && "value" in value.node
+      ? value.node.value
+      : undefined;
+  };
+  if (node === owner) return false;
+  if (node.type !== "BinaryExpression")
+    return constant(node) !== undefined && Boolean(constant(node)) !== holds;
+  if (!/^[=!]==?$/.test(node.operator)) return false;
+  const [left, right] = [constant(node.left), constant(node.right)];
+  return (
+    left !== undefined &&
+    right !== undefined &&
+    (left === right) !== (node.operator.startsWith("=") === holds)
+  );
+}
+
+/** Whether no call can meet both lists of guards, because they ask for different tools or other exact values. */
+export function excludes(these: Guard[], those: Guard[]): boolean {
+  const others = those.flatMap((guard) => choiceIn(guard.node, guard.holds) ?? []);
+  return these.some((guard) => {
+    const own = choiceIn(guard.node, guard.holds);
+    return others.some(
+      ({ subject, options }) =>
+        own?.subject === subject && !options.some((option) => own.options.includes(option)),
+    );
+  });
+}
+
+/** A test that pins an expression to one of a few strings. */
+function choiceIn(test: Node, holds: boolean): { subject: string; options: string[] } | undefined {
+  const node = unwrap(test);
+  if (node.type === "SwitchCase") {
+    const { cases, discriminant } = parentOf(node) as t.SwitchStatement;
+    const index = cases.indexOf(node);
+    const tests = cases
+      .slice(cases.findLastIndex((other, at) => at < index && exits(other)) + 1, index + 1)
+      .map((other) => other.test);
+    const options = tests.flatMap((option) => (option?.type === "StringLiteral" ? option.value : []));
+    return options.length === tests.length ? { subject: textOf(discriminant), options } : undefined;
+  }
+  if (node.type === "LogicalExpression" && node.operator === (holds ? "||" : "&&")) {
+    const [left, right] = [choiceIn(node.left, holds), choiceIn(node.right, holds)];
+    return left && left.subject === right?.subject
+      ? { ...left, options: [...left.options, ...right.options] }
+      : undefined;
+  }
+  if (
+    node.type === "BinaryExpression" &&
+    node.right.type === "StringLiteral" &&
+    node.operator.startsWith(holds ? "==" : "!=")
+  )
+    return { subject: textOf(node.left), options: [node.right.value] };
+  if (!holds || !isCall(node) || textOf(node.callee) !== "isToolCallEventType") return undefined;
+  const [tool, event] = node.arguments;
+  return tool?.type === "StringLiteral" && event
+    ? { subject: `${textOf(event)}.toolName`, options: [tool.value] }
+    : undefined;
+}

@@ -1,0 +1,182 @@
+/** Groups a handler's sites into rules. */
+import { LEVEL_OF_VOICE, type Voice } from "../../../pi-bridge/hit.ts";
+import type { Level } from "../../../pi-bridge/levels.ts";
+import { excludes, fails, Guards, latchesOf, type Guard } from "./guards.ts";
+import type { Handler, Site } from "./sites.ts";
+import { addTo, isLoop, outwards, parentOf, type Node } from "./syntax.ts";
+import { HOLE, textsOf } from "./texts.ts";
+import { chainOf, type Term, type Tracer, type Value } from "./values.ts";
+
+export interface Guarded extends Site {
+  guards: Guard[];
+}
+
+/**
+ * The code that speaks for one condition: a block with the warning beside it, say, or a dialog with its outcomes.
+ * It holds one rule, or one for each row of a table, and these can only move together.
+ */
+export interface Passage {
+  handler: Handler;
+  /** The site that sets its level. */
+  lead: Guarded;
+  sites: Guarded[];
+  /** The level that its author gave it. */
+  level: Level;
+  rows: Row[];
+  /** It is silent where there is no UI. */
+  needsUI: boolean;
+  /** The statements that may keep it silent when the same call comes again. */
+  latches: Node[];
+}
+
+export interface Row {
+  message: string;
+  texts: Partial<Record<Voice, string[]>>;
+  /** Its row in a table, or else the site that says it. */
+  place: Term;
+}
+
+const LEADING_ORDER: Voice[] = ["ask", "block", "tell", "notify"];
+const ALL_CLEAR = /\b(approved|allowed|permitted|passed|granted|all clear|looks good|ok)\b/i;
+
+export function passagesOf(tracer: Tracer, handler: Handler): Passage[] {
+  const guards = new Guards(tracer, handler.sites);
+  const sites = handler.sites.map((site) => ({ ...site, guards: guards.of(site) })).sort(compareSites);
+  const groups = new Map<string, Guarded[]>();
+  for (const site of sites) addTo(groups, conditionKey(groupOwner(site, sites, guards).guards), site);
+  return [...groups.values()]
+    .map((group) => passageOf(tracer, handler, group))
+    .filter((passage) => passage.rows.length > 0 && !isAllClear(passage, sites));
+}
+
+/** The passages that could still speak about a call if this one did not end the handler's run. */
+export function followersOf(passage: Passage, passages: Passage[]): Passage[] {
+  const { lead, handler } = passage;
+  const loops = lead.guards.map(({ node }) => node).filter(isLoop);
+  return passages.filter((other) => {
+    if (other === passage || other.handler !== handler || excludes(lead.guards, other.lead.guards))
+      return false;
+    // A verdict kept in a variable may have overwritten an earlier one.
+    const isRival = lead.via !== undefined && lead.via.node === other.lead.via?.node && isAssigned(lead.node);
+    return (
+      isRival ||
+      compareSites(lead, other.lead) < 0 ||
+      other.lead.guards.some(({ node }) => isLoop(node) && loops.includes(node))
+    );
+  });
+}
+
+function isAssigned(node: Node): boolean {
+  return [...outwards(node)].some(([, parent]) => parent.type === "AssignmentExpression");
+}
+
+/** The order in which sites are met as the handler runs. */
+function compareSites(a: Term, b: Term): number {
+  const [left, right] = [chainOf(a).reverse(), chainOf(b).reverse()];
+  for (const [index, { node }] of left.entries()) {
+    const difference = (node.start ?? 0) - (right[index]?.node.start ?? 0);
+    if (difference) return difference;
+  }
+  return 0;
+}
+
+function conditions(guards: Guard[]): string[] {
+  return guards.filter(({ concern }) => concern === "call").map(({ key }) => key);
+}
+
+function conditionKey(guards: Guard[]): string {
+  return [...new Set(conditions(guards))].sort().join("\n");
+}
+
+/** The site whose rule this one is part of, where their conditions alone do not show it. */
+function groupOwner(site: Guarded, sites: Guarded[], guards: Guards): Guarded {
+  const isHeadless =
+    site.voice === "block" && site.guards.some(({ concern, holds }) => concern === "ui" && !holds);
+  const dialog = sites.find(
+    (other) =>
+      other.voice === "ask" &&
+      (isHeadless || site.guards.some((guard) => guard.dialog && compareSites(guard.dialog, other) === 0)) &&
+      conditions(site.guards).every((key) => conditions(other.guards).includes(key)),
+  );
+  if (dialog || !site.via) return dialog ?? site;
+  const returned = conditionKey(guards.of(site.via));
+  return sites.find((other) => other.voice === "notify" && conditionKey(other.guards) === returned) ?? site;
+}
+
+function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage {
+  const [lead] = sites.toSorted(
+    (a, b) => LEADING_ORDER.indexOf(a.voice) - LEADING_ORDER.indexOf(b.voice),
+  ) as [Guarded];
+  const peers = sites.filter(({ voice }) => voice === lead.voice);
+  // Verdicts that are chosen in different places are different rules; `hasUI ? this : that` is one.
+  const leads = peers.filter(
+    (site, index) =>
+      index === 0 ||
+      (site.voice === "block" &&
+        (site.node === lead.node || conditionKey(site.guards) !== conditionKey(lead.guards))),
+  );
+  const companions = sites.filter((site) => !leads.includes(site));
+  const rows = new Map(
+    leads.flatMap((site) => rowsOf(tracer, site, companions)).map((row) => [row.message, row]),
+  );
+  const blocks = sites.filter(({ voice }) => voice === "block");
+  // A dialog with no verdict behind it cannot stop the call.
+  const voice = lead.voice === "ask" && blocks.length === 0 ? "notify" : lead.voice;
+  return {
+    handler,
+    lead,
+    sites,
+    level: LEVEL_OF_VOICE[voice],
+    rows: [...rows.values()],
+    needsUI: (blocks.length > 0 ? blocks : peers).every((site) => site.guards.some(wantsUI)),
+    latches: latchesOf(lead, lead.guards),
+  };
+}
+
+/** Whether a guard may keep a site from a run with no UI. Only a plain `!ctx.hasUI` is known not to. */
+export function wantsUI({ concern, holds, node }: Guard): boolean {
+  return concern === "ui" && (holds || node.type === "LogicalExpression" || node.type === "BinaryExpression");
+}
+
+function rowsOf(tracer: Tracer, lead: Guarded, companions: Guarded[]): Row[] {
+  const table = tracer.rowsRead(() => textsOf(tracer, lead.message));
+  const rows = table.some(({ node }) => isRecord(node)) ? table : [undefined];
+  return rows.flatMap((row: Value | undefined) =>
+    tracer.withRow(row, () => {
+      if (row && lead.guards.some((guard) => fails(tracer, guard))) return [];
+      const shared: Row["texts"] = {};
+      for (const { voice, message } of companions) (shared[voice] ??= []).push(...said(tracer, message));
+      return said(tracer, lead.message).map((message) => ({
+        message,
+        texts: { ...shared, [lead.voice]: [message, ...(shared[lead.voice] ?? [])] },
+        place: row ?? lead,
+      }));
+    }),
+  );
+}
+
+function said(tracer: Tracer, message: Term | undefined): string[] {
+  const texts = textsOf(tracer, message);
+  return texts.length > 0 ? texts : [HOLE];
+}
+
+/** A list of words or patterns is one rule's condition; a list of records is a table of rules. */
+function isRecord(node: Node): boolean {
+  return parentOf(node)?.type === "ObjectExpression" || /^(Object|Array|Call)Expression$/.test(node.type);
+}
+
+/** A notice such as "check passed", given just where a block was not, reports on that rule and is none itself. */
+function isAllClear({ lead, rows }: Passage, sites: Guarded[]): boolean {
+  if (
+    lead.voice !== "notify" ||
+    !rows.every(({ message }) => ALL_CLEAR.test(message) && !/\bnot\b|n't/i.test(message))
+  )
+    return false;
+  const blockGuards = sites.filter(({ voice }) => voice === "block").flatMap(({ guards }) => guards);
+  return (
+    blockGuards.length > 0 &&
+    lead.guards.every(
+      ({ owner, concern }) => concern !== "call" || blockGuards.some((guard) => guard.owner === owner),
+    )
+  );
+}

@@ -1,0 +1,134 @@
+/** All the code and data that a handler can get at. */
+import { isBuiltin } from "node:module";
+import type * as t from "@babel/types";
+import { assignedTo, bindingOf, changedBy, declarerOf, isReference, referencesTo } from "./scope.ts";
+import type { Handler } from "./sites.ts";
+import {
+  contains,
+  functionOf,
+  isCall,
+  isFunction,
+  isMember,
+  keyOf,
+  nodesIn,
+  outwards,
+  parentOf,
+  rootOf,
+  textOf,
+  unwrap,
+  withWrappers,
+  type Node,
+} from "./syntax.ts";
+import type { Tracer } from "./values.ts";
+
+/** The nodes of a function, and of every helper, constant and table that it names. */
+function reachOf(tracer: Tracer, fn: Node): Node[] {
+  const parts = new Set([fn]);
+  const found: Node[] = [];
+  for (const part of parts)
+    for (const node of nodesIn(part)) {
+      found.push(node);
+      const binding = isReference(node) ? bindingOf(node) : undefined;
+      if (!binding || contains(part, binding)) continue;
+      const given = assignedTo(binding);
+      for (const next of given.length > 0
+        ? given
+        : tracer.values({ node, frame: undefined }).map((value) => value.node))
+        parts.add(next);
+    }
+  return found;
+}
+
+export function literalsTested(tracer: Tracer, { frame, sites }: Handler): string[] {
+  const messages = sites
+    .flatMap(({ message }) => (message ? tracer.values(message) : []))
+    .map(({ node }) => node);
+  const isSaid = (node: Node): boolean =>
+    [...messages, ...sites.map((site) => site.node)].some((said) => contains(said, node));
+  const literals = (frame ? reachOf(tracer, frame.fn) : []).flatMap((node) => {
+    if (node.type === "RegExpLiteral") return node.pattern;
+    return node.type === "StringLiteral" && node.value && !isSaid(node) ? node.value : [];
+  });
+  return [...new Set(literals)];
+}
+
+/** Whether a fresh copy of a handler would act just as the loaded one does, having no state to lose. */
+export function isStateless(tracer: Tracer, { frame, unseen, indexHolds }: Handler): boolean {
+  if (!frame || unseen || !indexHolds) return false;
+  const code = reachOf(tracer, frame.fn);
+  const isPerCall = (node: Node): boolean => {
+    for (let run = frame.outer; run; run = run.outer) if (functionOf(node) === run.fn) return false;
+    return functionOf(node) !== undefined;
+  };
+  const apiOf = (node: Node): string => tracer.apiOf({ node, frame }) ?? "";
+  return code.every((node) => {
+    if (node.type === "ThisExpression" || (keyOf(node) === "exec" && apiOf(node) === "pi.exec")) return false;
+    if (node.type === "RegExpLiteral") return isPerCall(node) || !/[gy]/.test(node.flags);
+    const changed = changedBy(node);
+    if (changed) return isPerCall(changed) && (isFresh(changed) || apiOf(changed).startsWith("event"));
+    const binding = isReference(node) ? bindingOf(node) : undefined;
+    return !binding || isPerCall(binding) || apiOf(binding) === "pi" || isConstant(tracer, binding);
+  });
+}
+
+/** A variable that holds a value of its own making, and not a row of some table or a caller's object. */
+function isFresh(binding: t.Identifier): boolean {
+  const isDeclared =
+    parentOf(binding)?.type === "VariableDeclarator" &&
+    parentOf(parentOf(parentOf(binding) ?? binding) ?? binding)?.type !== "ForOfStatement";
+  return (
+    isDeclared &&
+    assignedTo(binding).every(
+      (node) =>
+        /Literal$|^(Array|Object|New|Binary)Expression$/.test(unwrap(node).type) ||
+        textOf(rootOf(node)) === "JSON",
+    )
+  );
+}
+
+const PURE = /^(String|RegExp|Set|Map|Object\.freeze|(\w+\.)?(join|resolve|homedir|map|split))$/;
+
+/** Whether a variable outside the handler has the same value whenever the hook is loaded, and keeps it. */
+function isConstant(tracer: Tracer, binding: t.Identifier): boolean {
+  const declarer = declarerOf(binding);
+  if (declarer?.type.startsWith("Import"))
+    return tracer
+      .values({ node: binding, frame: undefined })
+      .every(({ node }) =>
+        node === binding ? isPlainImport(declarer) : isFunction(node) || node.type.endsWith("Literal"),
+      );
+  if (declarer?.type === "FunctionDeclaration") return declarer.id === binding;
+  const [value, other] = assignedTo(binding);
+  if (!value || other) return false;
+  const isComputed = (node: Node): boolean =>
+    node.type === "AwaitExpression" ||
+    ((isCall(node) || node.type === "NewExpression") &&
+      !PURE.test(keyOf(node.callee) ?? textOf(node.callee)) &&
+      !PURE.test(textOf(node.callee)));
+  if (!isFunction(value) && nodesIn(value, (node) => !isFunction(node)).some(isComputed)) return false;
+  const isContainer = /^(Array|Object|New|Call)Expression$/.test(unwrap(value).type);
+  return referencesTo(binding).every((use) => !isChange(use, binding) && (!isContainer || isOnlyRead(use)));
+}
+
+/** Node's modules and Pi's own hold nothing of the hook's. */
+function isPlainImport(specifier: Node): boolean {
+  const { source } = parentOf(specifier) as t.ImportDeclaration;
+  return isBuiltin(source.value) || source.value.endsWith("/pi-coding-agent");
+}
+
+function isChange(use: Node, binding: t.Identifier): boolean {
+  return [...outwards(use)].some(([, parent]) => changedBy(parent) === binding);
+}
+
+/** An object that is handed on could be changed under another name. */
+function isOnlyRead(use: Node): boolean {
+  const parent = parentOf(withWrappers(use));
+  if (isCall(parent))
+    return /^(Object\.(keys|values|entries)|(\w+\.)?(join|resolve|startsWith|includes))$/.test(
+      textOf(parent.callee),
+    );
+  return (
+    isMember(parent) ||
+    /^(ForOfStatement|SpreadElement|TemplateLiteral|BinaryExpression)$/.test(parent?.type ?? "")
+  );
+}

@@ -1,0 +1,98 @@
+/** How a running session gets from the text that it loaded to the text on disk. */
+import type { Adjustment } from "../../../pi-bridge/adjustment.ts";
+import { fingerprint } from "../../../pi-bridge/hit.ts";
+import { hookName } from "../../../pi-bridge/layout.ts";
+import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
+import type { LiveEdit } from "../../../pi-bridge/protocol.ts";
+import type { HookFile } from "./discover.ts";
+import { withoutBom } from "./modules.ts";
+import { outlineOf, writtenLevel, type Outline } from "./outline.ts";
+import { isStateless } from "./reach.ts";
+import { rewrite } from "./rewrite.ts";
+import { rulesOf, type SourceRule } from "./rules.ts";
+import { adjustmentFor, catches, couldHideBlock, groupOf, hiddenBy, isAround } from "./stored.ts";
+import { tryParse } from "./syntax.ts";
+
+/** Nothing where the texts differ by more than levels, which takes a reload. */
+export function reconcile(
+  hook: HookFile & { name?: string },
+  loaded: string,
+  current: string,
+): LiveEdit | undefined {
+  const [before, after] = [loaded, current]
+    .map(withoutBom)
+    .map((text) => tryParse(hook.file, text) && outlineOf(hook.file, text));
+  if (!before || !after || !differOnlyInLevels(before, after)) return undefined;
+
+  const name = hook.name ?? hookName(hook.file);
+  const rules = rulesOf(before, name);
+  const wanted = new Map(rulesOf(after, name).map((rule) => [rule.name, rule.sourceLevel]));
+  const levelOf = (rule: SourceRule): Level => wanted.get(rule.name) ?? rule.sourceLevel;
+  const edit: LiveEdit = {
+    hook: hook.file,
+    print: fingerprint(current),
+    adjustments: [],
+    refresh: [],
+    pending: [],
+  };
+  for (const handler of after.handlers) {
+    const place = { event: handler.event, handler: handler.index };
+    const moved = rules.filter(
+      (rule) =>
+        isAround(place, rule) && levelOf(rule) !== rule.sourceLevel && groupOf(rule, rules)[0] === rule,
+    );
+    const stand = moved.map((rule) => ({ rule, ...standIn(rule, rules, levelOf) }));
+    if (stand.some(({ isExact }) => !isExact) && isStateless(after.tracer, handler)) {
+      edit.refresh.push(place);
+      continue;
+    }
+    for (const { rule, adjustment, isInForce } of stand) {
+      if (adjustment) edit.adjustments.push(adjustment);
+      if (!isInForce) edit.pending.push(...groupOf(rule, rules).map((member) => member.name));
+    }
+  }
+  return edit;
+}
+
+interface StandIn {
+  /** Left out where none is safe. */
+  adjustment?: Adjustment;
+  /** The rule itself acts at its new level on every call. */
+  isInForce: boolean;
+  /** And every other rule acts as it will after a reload. */
+  isExact: boolean;
+}
+
+function standIn(rule: SourceRule, rules: SourceRule[], levelOf: (rule: SourceRule) => Level): StandIn {
+  const level = levelOf(rule);
+  const none = { isInForce: false, isExact: false };
+  if (rule.sourceLevel === "off" || couldHideBlock(rule, level, rules, levelOf)) return none;
+
+  const adjustment = adjustmentFor(rule, level, rules);
+  const isRaised = rank(level) > rank(rule.sourceLevel);
+  if (rules.some((other) => catches(adjustment, other) && levelOf(other) !== level)) return none;
+  const isInForce = !(rule.speaksOnce && isRaised);
+  const hidesOthers = blocks(rule.sourceLevel) && !isRaised && hiddenBy(rule, rules).length > 0;
+  return { adjustment, isInForce, isExact: isInForce && !hidesOthers && !rule.needsUI };
+}
+
+/** With each rule that moved written afresh at one level, the texts must be the same. */
+function differOnlyInLevels(before: Outline, after: Outline): boolean {
+  if (before.passages.length !== after.passages.length) return false;
+  const levelsOf = (outline: Outline): Level[] =>
+    outline.passages.map((passage) => writtenLevel(outline, passage));
+  const [from, to] = [levelsOf(before), levelsOf(after)];
+  const common = before.passages.flatMap(({ level }, index) =>
+    from[index] === to[index] ? [] : { index, level },
+  );
+  const levelled = (start: Outline): string => {
+    let outline = start;
+    for (const { index, level } of common) {
+      const passage = outline.passages[index];
+      const result = passage && rewrite(outline, passage, level);
+      if (result && "text" in result) outline = outlineOf(outline.current.file, result.text);
+    }
+    return outline.current.text;
+  };
+  return levelled(before) === levelled(after);
+}

@@ -1,0 +1,260 @@
+/** Writes a level into a hook's source. */
+import { hookName } from "../../../pi-bridge/layout.ts";
+import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
+import type { Offsets } from "../finding.ts";
+import { endingOf } from "./ending.ts";
+import { writeForm, type Parts } from "./forms.ts";
+import { CONDITION, gapBefore, MESSAGE, writeMarker, type Extra } from "./marks.ts";
+import { markOf, outlineOf, writtenLevel, type Outline } from "./outline.ts";
+import { wantsUI, type Passage } from "./passages.ts";
+import { isReference, lookUp } from "./scope.ts";
+import { Signature, withoutSpareAdditions } from "./signature.ts";
+import { spotOf, type Spot } from "./spot.ts";
+import { extentOf, indentAt, styleOf, type Style } from "./style.ts";
+import {
+  covers,
+  functionOf,
+  isTypeScript,
+  keyOf,
+  nodesIn,
+  parentOf,
+  rangeOf,
+  splice,
+  statementsOf,
+  textOf,
+  tryParse,
+  unwrap,
+  type Node,
+  type Replacement,
+} from "./syntax.ts";
+
+/** The new text, or why the source cannot safely take the level. */
+export type Rewrite = { text: string } | { obstacle: string };
+
+/** Every result is read back, and stands only if it holds the same rules and going back would undo it exactly. */
+export function rewrite(outline: Outline, passage: Passage, level: Level): Rewrite {
+  const restored = assemble(outline, passage, []);
+  if (level === passage.level) return restored === undefined ? UNSURE : { text: restored };
+  const edits = editsFor(outline, passage, level);
+  if ("obstacle" in edits) return edits;
+
+  const index = outline.passages.indexOf(passage);
+  for (const { replacements, isMarked } of edits) {
+    const text = assemble(outline, passage, replacements);
+    if (text === undefined) continue;
+    const after = outlineOf(outline.current.file, text);
+    const moved = after.passages[index];
+    const expected = outline.passages.map((other) =>
+      other === passage ? level : writtenLevel(outline, other),
+    );
+    if (!moved || after.passages.map((other) => writtenLevel(after, other)).join() !== expected.join())
+      continue;
+    const back = isMarked ? [] : firstEdit(editsFor(after, moved, passage.level));
+    if (assemble(after, moved, back) === restored) return { text };
+  }
+  return UNSURE;
+}
+
+const UNSURE = { obstacle: "an edit here could not be undone exactly" };
+
+interface Edit {
+  replacements: Replacement[];
+  isMarked: boolean;
+}
+
+function firstEdit(edits: Edit[] | { obstacle: string }): Replacement[] {
+  return ("obstacle" in edits ? undefined : edits[0]?.replacements) ?? [];
+}
+
+/** The original with these replacements, and with every other rule's rewrite just as it stands now. */
+function assemble(outline: Outline, passage: Passage, replacements: Replacement[]): string | undefined {
+  const { original, current, marks } = outline;
+  const own = markOf(outline, passage);
+  const others = marks
+    .filter((mark) => mark !== own)
+    .map(({ place, start, end }) => ({ ...place, text: current.text.slice(start, end) }));
+  const source = tryParse(current.file, splice(original.text, [...replacements, ...others]));
+  return source && withoutSpareAdditions(source);
+}
+
+/** The ways to write a level, the best first. */
+function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { obstacle: string } {
+  if (passage.lead.voice === "ask") return { obstacle: "an edit would discard its own dialog" };
+  const spot = spotOf(outline, passage);
+  if (!spot) return { obstacle: "no one statement of the handler decides it" };
+  const obstacle = silenceOf(passage, spot, level);
+  if (obstacle) return { obstacle };
+  const ending = endingOf(outline, passage, spot, level);
+  if ("obstacle" in ending) return ending;
+
+  const style = styleOf(outline.original);
+  const signature = new Signature(outline.tracer, spot, style);
+  const fallback = mayBeUndefined(outline, passage, spot.message);
+  const parts = partsFor(outline, spot, signature, level, { style, fallback });
+  if (!parts || (blocks(level) && !blocks(passage.level) && !signature.allowVerdict()))
+    return { obstacle: `its function cannot be given what ${level} needs` };
+
+  const form = writeForm(level, parts, style);
+  const additions = signature.edits();
+  const extras = [...(fallback ? ["fallback" as const] : []), ...(ending.exit ? [ending.exit] : [])];
+  const marked = {
+    replacements: [...additions, markedForm(outline, spot, { level, form, extras, style })],
+    isMarked: true,
+  };
+
+  // A lone warning and a lone block, each written as its form is, can be told apart again with no comment.
+  const extent = extentOf(spot.first, spot.last);
+  const isAlone = outline.passages.filter(({ handler }) => handler === passage.handler).length === 1;
+  const ownParts = { ...parts, ui: signature.reach("ctx.ui") ?? "" };
+  const isPlain =
+    [level, passage.level].toSorted().join() === "hard-block,notify" &&
+    writeForm(passage.level, ownParts, style).join() === textOf(spot.first);
+  if (!isAlone || !isPlain || spot.first !== spot.last || additions.length + extras.length > 0)
+    return [marked];
+  return [{ replacements: [{ ...extent, text: form.join() }], isMarked: false }, marked];
+}
+
+/** Why a raised rule would still be silent at times, because of code outside its spot. */
+function silenceOf({ lead, latches, level: own }: Passage, spot: Spot, level: Level): string | undefined {
+  if (rank(level) <= Math.max(rank(own), rank("notify"))) return undefined;
+  const extent = extentOf(spot.first, spot.last);
+  const isReplaced = (node: Node): boolean => {
+    const { fn } = spot.host;
+    for (let frame = lead.frame; frame && frame.fn !== fn; frame = frame.call?.frame)
+      if (frame.fn === functionOf(node)) return true;
+    return (
+      functionOf(node) === fn &&
+      covers(extent, rangeOf(node)) &&
+      !(spot.condition && covers(spot.condition, rangeOf(node)))
+    );
+  };
+  if (lead.guards.some((guard) => wantsUI(guard) && !isReplaced(guard.node)))
+    return "the handler stops early where there is no UI";
+  return blocks(level) && !latches.every(isReplaced) ? "it speaks only once" : undefined;
+}
+
+/** A verdict's `reason` is optional, but a notice's text is not. */
+function mayBeUndefined(
+  { original, tracer }: Outline,
+  { lead }: Passage,
+  message: Node | undefined,
+): boolean {
+  if (!message || lead.voice !== "block" || !isTypeScript(original.file)) return false;
+  const node = unwrap(message);
+  if (
+    /Literal$|^(Binary|Logical)Expression$/.test(node.type) ||
+    lead.guards.some((guard) => guard.holds && textOf(guard.node) === textOf(node))
+  )
+    return false;
+  const name = node.type === "Identifier" ? node.name : keyOf(node);
+  const isOptional =
+    name !== undefined &&
+    (original.names.get(name) ?? []).some((id) =>
+      /^[\w$]+(\?\s*:|\s*:[^;,=)]*undefined)/.test(
+        original.text.slice(rangeOf(id).start, rangeOf(id).end + 60),
+      ),
+    );
+  const isText = ({ node: value }: { node: Node }): boolean =>
+    /^(String|Template)Literal$|^BinaryExpression$/.test(value.type);
+  return isOptional || node.type.startsWith("Optional") || !tracer.values(lead.message ?? lead).every(isText);
+}
+
+function partsFor(
+  outline: Outline,
+  spot: Spot,
+  signature: Signature,
+  level: Level,
+  { style, fallback }: { style: Style; fallback: boolean },
+): Parts | undefined {
+  const unnamed = style.quote(`Stopped by ${hookName(outline.current.file)}.`);
+  const isOperand =
+    !spot.message || /^(Identifier|\w+Literal|(Optional)?(Member|Call)Expression)$/.test(spot.message.type);
+  const given = spot.message ? textOf(spot.message) : unnamed;
+  const parts = {
+    message: fallback ? `${isOperand ? given : `(${given})`} ?? ${unnamed}` : given,
+    isOperand: isOperand && !fallback,
+    ui: "",
+    signal: undefined,
+    sendMessage: signature.reach("pi.sendMessage") ?? "",
+    freeName: freeNames(outline, scopeAround(spot)),
+  };
+  if (level === "off" || level === "hard-block") return parts;
+  if (level === "append-context" ? !parts.sendMessage : level === "soft-block" && !signature.makeAsync())
+    return undefined;
+  const ui = signature.reach("ctx.ui");
+  const context = ui
+    ? { ui, signal: signature.reach("ctx.signal") }
+    : signature.addContext(freeNames(outline, spot.host.fn));
+  return context && { ...parts, ...context };
+}
+
+/** The code in which a variable declared at the spot would be visible. */
+function scopeAround({ first }: Spot): Node {
+  const parent = parentOf(first);
+  return (parent?.type === "SwitchCase" ? parentOf(parent) : statementsOf(parent) && parent) ?? first;
+}
+
+function freeNames({ marks, current }: Outline, scope: Node): (wanted: string) => string {
+  const variables = nodesIn(scope).flatMap((node) =>
+    node.type === "Identifier" && (isReference(node) || lookUp(node.name, node) === node) ? node.name : [],
+  );
+  const rewritten = marks
+    .filter(({ place }) => covers(rangeOf(scope), place))
+    .map(({ start, end }) => current.text.slice(start, end));
+  return (wanted) => {
+    for (let count = 1; ; count++) {
+      const name = count > 1 ? `${wanted}${count}` : wanted;
+      if (!variables.includes(name) && !rewritten.some((text) => text.includes(`const ${name} `)))
+        return name;
+    }
+  };
+}
+
+interface Rendering {
+  level: Level;
+  form: string[];
+  extras: Extra[];
+  style: Style;
+}
+
+/** The form under its marker, inside whatever condition and braces it needs. */
+function markedForm(
+  { original }: Outline,
+  spot: Spot,
+  { level, form, extras, style }: Rendering,
+): Replacement {
+  const { text } = original;
+  const { condition, message, first } = spot;
+  const owner = parentOf(first) ?? first;
+  const isBraced = statementsOf(owner) !== undefined;
+  const extent = extentOf(first, spot.last);
+  const start = isBraced ? extent.start : gapBefore(original, extent.start);
+  const indent = indentAt(text, isBraced ? start : start - 1);
+
+  const hole = (range: Offsets, name: string): Replacement => ({
+    start: range.start - start,
+    end: range.end - start,
+    text: name,
+  });
+  const holes = [
+    ...(message ? [hole(rangeOf(message), MESSAGE)] : []),
+    ...(condition ? [hole(condition, CONDITION)] : []),
+  ];
+  const was = splice(text.slice(start, extent.end), holes);
+  const allExtras: Extra[] = [
+    ...(isBraced ? [] : ["braces" as const]),
+    ...(condition?.negated ? ["negation" as const] : []),
+    ...extras,
+  ];
+
+  const nested = (lines: string[]): string[] => lines.map((line) => style.step + line);
+  const test = condition && text.slice(condition.start, condition.end);
+  const exit = extras.find((extra) => extra !== "fallback");
+  const lines = [
+    ...writeMarker(level, allExtras, was, indent, style),
+    ...(test ? [`if (${condition.negated ? `!(${test})` : test}) {`, ...nested(form), "}"] : form),
+    ...(exit ? [exit + style.end] : []),
+  ];
+  const whole = isBraced ? lines : [/\s/.test(text.charAt(start - 1)) ? "{" : " {", ...nested(lines), "}"];
+  return { start, end: extent.end, text: whole.join(style.eol + indent) };
+}

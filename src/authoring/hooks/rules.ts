@@ -1,0 +1,156 @@
+/** The rules of a hook as its source gives them, before any stored level. */
+import { fits, type Says } from "../../../pi-bridge/adjustment.ts";
+import { isEventName, isStreaming } from "../../../pi-bridge/events.ts";
+import { LEVEL_OF_VOICE, VOICES, type Voice } from "../../../pi-bridge/hit.ts";
+import { LEVELS, blocks, type Level } from "../../../pi-bridge/levels.ts";
+import { currentOffset, markOf, writtenLevel, type Outline } from "./outline.ts";
+import { followersOf, type Passage, type Row } from "./passages.ts";
+import { spotOf } from "./spot.ts";
+import { lineFinder, rangeOf, sourceOf, textOf } from "./syntax.ts";
+import { HOLE, patternOf, readable, textsOf } from "./texts.ts";
+import { chainOf, type Term } from "./values.ts";
+
+export interface SourceRule {
+  name: string;
+  message: string;
+  /** In the entry file, from 1. */
+  line: number;
+  levels: Level[];
+  event: string;
+  /** Which of the hook's handlers for the event, from 0, and whether that is sure to be so at run time. */
+  handler: number;
+  handlerHolds: boolean;
+  /** What it says as the source stands. */
+  says: Says;
+  sourceLevel: Level;
+  /** Which of the hook's passages holds it. Rules of one passage move together. Code that cannot be followed has none. */
+  passage: number | undefined;
+  /** The passages that a block of this rule may keep from speaking. */
+  followers: (number | undefined)[];
+  needsUI: boolean;
+  speaksOnce: boolean;
+}
+
+export function rulesOf(outline: Outline, hook: string): SourceRule[] {
+  const lineOf = lineLocator(outline);
+  const found = outline.handlers.flatMap((handler) => {
+    const shared = { event: handler.event, handler: handler.index, handlerHolds: handler.indexHolds };
+    const known = outline.passages
+      .filter((passage) => passage.handler === handler)
+      .flatMap((passage) => passageRules(outline, passage, lineOf));
+    const unseen = handler.event === "tool_call" && handler.unseen;
+    const isListed = unseen && (known.length === 0 || unseen === "block");
+    return [...known, ...(isListed ? [unseenRule(hook, unseen, lineOf(handler.registration))] : [])].map(
+      (rule) => ({ ...rule, ...shared }),
+    );
+  });
+  const taken = new Set<string>();
+  return found.map(({ slug, ...rule }) => ({
+    ...rule,
+    name: found.length === 1 ? hook : unique(`${hook}/${slug || rule.event}`, taken),
+    levels: levelsFor(rule.event, rule.sourceLevel),
+  }));
+}
+
+type Found = Omit<SourceRule, "name" | "levels" | "event" | "handler" | "handlerHolds"> & { slug: string };
+
+function passageRules(outline: Outline, passage: Passage, lineOf: (term: Term) => number): Found[] {
+  const mark = markOf(outline, passage);
+  const spot = mark && spotOf(outline, passage);
+  const written = spot && textsOf(outline.tracer, spot.message && { node: spot.message, frame: spot.host });
+  const followers: SourceRule["followers"] = followersOf(passage, outline.passages).map((other) =>
+    outline.passages.indexOf(other),
+  );
+  if (passage.handler.unseen === "block") followers.push(undefined);
+  return passage.rows.map((row) => ({
+    slug: slugOf(row.message),
+    message: messageOf(row, passage),
+    line: lineOf(row.place),
+    says: mark ? saysOfForm(mark.level, writtenTexts(row, written)) : saysOf(row.texts),
+    sourceLevel: writtenLevel(outline, passage),
+    passage: outline.passages.indexOf(passage),
+    followers,
+    needsUI: passage.needsUI,
+    speaksOnce: !mark && passage.latches.length > 0,
+  }));
+}
+
+function unseenRule(hook: string, voice: Voice, line: number): Found {
+  return {
+    slug: "other",
+    message: `Whatever ${hook} says through code that cannot be followed.`,
+    line,
+    says: Object.fromEntries(VOICES.map((each) => [each, ["*"]])),
+    sourceLevel: LEVEL_OF_VOICE[voice],
+    passage: undefined,
+    followers: [undefined],
+    needsUI: false,
+    speaksOnce: false,
+  };
+}
+
+/** A form says a helper's argument without whatever the helper put around it. */
+function writtenTexts({ message }: Row, written: string[] | undefined): string[] {
+  if (!written || written.includes(message) || written.every((text) => text === HOLE)) return [message];
+  const parts = written.filter((text) => fits(`*${patternOf(text)}*`, message));
+  return parts.length > 0 ? parts : written;
+}
+
+function saysOfForm(level: Level, texts: string[]): Says {
+  if (level === "soft-block") return saysOf({ ask: texts, block: texts.map((text) => `${text} (${HOLE}.)`) });
+  if (level === "append-context") return saysOf({ notify: texts, tell: texts });
+  return level === "off" ? {} : saysOf({ [level === "notify" ? "notify" : "block"]: texts });
+}
+
+function saysOf(texts: Row["texts"]): Says {
+  return Object.fromEntries(
+    Object.entries(texts).map(([voice, list]) => [voice, [...new Set(list.map(patternOf))]]),
+  );
+}
+
+/** Where nothing of a message is known, the code that gives it says the most. */
+function messageOf({ message }: Row, { lead, handler }: Passage): string {
+  if (message !== HOLE) return readable(message);
+  return lead.message ? `\${${textOf(lead.message.node)}}` : `Stops ${handler.event} with no reason given.`;
+}
+
+/** Only a call that has not run yet can be blocked, and a stream's every chunk cannot become a message. */
+function levelsFor(event: string, own: Level): Level[] {
+  if (event === "tool_call") return [...LEVELS];
+  const canTell = isEventName(event) && !isStreaming(event) && event !== "project_trust";
+  const canCancel = event.startsWith("session_before_");
+  return LEVELS.filter(
+    (level) => level === own || (blocks(level) ? canCancel : level !== "append-context" || canTell),
+  );
+}
+
+const FILLER = /^(a|an|and|are|as|at|be|by|for|in|is|it|of|on|or|so|the|this|to|was|with)$/;
+
+function slugOf(message: string): string {
+  const words = message.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words
+    .filter((word) => !FILLER.test(word))
+    .slice(0, 3)
+    .join("-")
+    .slice(0, 40);
+}
+
+export function unique(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted}-${count}`;
+  taken.add(name);
+  return name;
+}
+
+/** The line of the entry file that stands for a term: its own, or that of the call which leads to it. */
+export function lineLocator(outline: Outline): (term: Term) => number {
+  const lineAt = lineFinder(outline.current.text);
+  return (term) => {
+    const steps = chainOf(term).filter(({ node }) => sourceOf(node) === outline.original);
+    // A helper that several rules call is not where any of them is.
+    const isShared = ({ node }: Term): boolean =>
+      outline.passages.filter(({ lead }) => chainOf(lead).some((step) => step.node === node)).length > 1;
+    const step = steps.length > 1 ? (steps.find((each) => !isShared(each)) ?? steps[0]) : steps[0];
+    return step ? lineAt(currentOffset(outline, rangeOf(step.node).start)) : 1;
+  };
+}

@@ -1,0 +1,157 @@
+/** Lists the rules of hand-written hooks, and what is wrong with them, from their source alone. */
+import { readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { fingerprint } from "../../../pi-bridge/hit.ts";
+import { hookName } from "../../../pi-bridge/layout.ts";
+import type { StoredLevel } from "../../../pi-bridge/rules/model.ts";
+import { messageOf } from "../../../pi-bridge/text.ts";
+import type { Finding } from "../finding.ts";
+import type { Rule } from "../rule.ts";
+import type { HookFile } from "./discover.ts";
+import { statOf } from "./entries.ts";
+import { lint, syntaxFinding } from "./lint.ts";
+import { MAX_SOURCE_BYTES, withoutBom } from "./modules.ts";
+import { outlineOf, type Outline } from "./outline.ts";
+import { literalsTested } from "./reach.ts";
+import { lineLocator, rulesOf, unique, type SourceRule } from "./rules.ts";
+import { catches, isAround, levelUnder } from "./stored.ts";
+
+export interface HookRule extends Rule, SourceRule {
+  kind: "hook";
+  /** The real path of the hook's entry file. */
+  hook: string;
+  /** Its level is not its source's, and so holds only with the bridge. */
+  stored: boolean;
+}
+
+export interface HookHandler {
+  event: string;
+  index: number;
+  file: string;
+  line: number;
+  /** The strings and patterns that it tests calls against. */
+  literals: string[];
+}
+
+export interface Hook extends HookFile {
+  name: string;
+  rules: HookRule[];
+  handlers: HookHandler[];
+  findings: Finding[];
+  /** Every source file that was read. */
+  files: string[];
+  /** The `fingerprint` of the entry file's text. */
+  print: number;
+  storedLevels: StoredLevel[];
+}
+
+/** What a hook's files say, which holds for as long as their stamps do. */
+interface Reading extends Pick<Hook, "name" | "handlers" | "findings" | "files" | "print"> {
+  rules: SourceRule[];
+  stamp: string;
+}
+
+const readings = new Map<string, Reading>();
+
+export function scanHooks(hooks: readonly HookFile[], storedLevels: readonly StoredLevel[]): Hook[] {
+  const taken = { project: new Set<string>(), personal: new Set<string>() };
+  return hooks.map((hook) => {
+    const { file, scope } = hook;
+    const wanted = taken[scope].has(hookName(file))
+      ? `${basename(dirname(file))}-${hookName(file)}`
+      : hookName(file);
+    const { stamp: _, ...reading } = readingOf(file, unique(wanted, taken[scope]));
+    const own = storedLevels.filter((stored) => stored.hook === file && stored.scope === scope);
+    const rules = reading.rules.map((rule): HookRule => {
+      const level = levelUnder(own, rule);
+      return { ...rule, kind: "hook", scope, file, hook: file, level, stored: level !== rule.sourceLevel };
+    });
+    const lapsed = reading.findings.length > 0 ? [] : own.filter((stored) => !applies(stored, rules));
+    return {
+      ...hook,
+      ...reading,
+      rules,
+      storedLevels: own,
+      findings: [...reading.findings, ...lapsed.map(lapseOf)],
+    };
+  });
+}
+
+/** The findings for a text that may not be saved yet. */
+export function lintSource(file: string, text: string): Finding[] {
+  return read(file, hookName(file), text).findings;
+}
+
+function stampOf(files: string[]): string {
+  return files
+    .map(statOf)
+    .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`)
+    .join();
+}
+
+/** File times are coarse, so a file written this recently can change again under the same stamp. */
+const SETTLING_MS = 50;
+
+function readingOf(file: string, name: string): Reading {
+  const known = readings.get(file);
+  if (known?.name === name && known.stamp === stampOf(known.files)) return known;
+  const startedAt = Date.now();
+  const found = readEntry(file, name);
+  const isSettled = found.files.every((each) => (statOf(each)?.ctimeMs ?? 0) < startedAt - SETTLING_MS);
+  const reading = { ...found, stamp: isSettled ? stampOf(found.files) : "" };
+  readings.set(file, reading);
+  return reading;
+}
+
+function readEntry(file: string, name: string): Omit<Reading, "stamp"> {
+  try {
+    return read(file, name, readFileSync(file, "utf8"));
+  } catch (error) {
+    return unread(file, name, 0, {
+      file,
+      line: 1,
+      code: "unreadable",
+      severity: "error",
+      message: `Cannot read this hook: ${messageOf(error)}`,
+    });
+  }
+}
+
+function read(file: string, name: string, text: string): Omit<Reading, "stamp"> {
+  const print = fingerprint(text);
+  if (text.length > MAX_SOURCE_BYTES) {
+    const message = `This hook is over ${MAX_SOURCE_BYTES / 1e6} MB, so its rules are not listed. It still runs, and its hits still show.`;
+    return unread(file, name, print, { file, line: 1, code: "too-large", severity: "warning", message });
+  }
+  try {
+    const outline = outlineOf(file, withoutBom(text));
+    const [rules, handlers, findings] = [rulesOf(outline, name), handlersOf(outline), lint(outline)];
+    return { name, print, rules, handlers, findings, files: [...outline.tracer.modules.read.keys()] };
+  } catch (error) {
+    return unread(file, name, print, syntaxFinding(file, withoutBom(text), error));
+  }
+}
+
+function unread(file: string, name: string, print: number, finding: Finding): Omit<Reading, "stamp"> {
+  return { name, print, rules: [], handlers: [], findings: [finding], files: [file] };
+}
+
+function handlersOf(outline: Outline): HookHandler[] {
+  const lineOf = lineLocator(outline);
+  return outline.handlers.map((handler) => ({
+    event: handler.event,
+    index: handler.index,
+    file: outline.current.file,
+    line: lineOf(handler.registration),
+    literals: handler.event === "tool_call" ? literalsTested(outline.tracer, handler) : [],
+  }));
+}
+
+function applies(stored: StoredLevel, rules: SourceRule[]): boolean {
+  return rules.some((rule) => (stored.says ? catches(stored, rule) : isAround(stored, rule)));
+}
+
+function lapseOf({ file, line, name, level }: StoredLevel): Finding {
+  const message = `The stored level of ${name} matches nothing that its hook now says, so ${level} is not in force. Set the rule's level again.`;
+  return { file, line, code: "stale-level", severity: "warning", message };
+}

@@ -1,0 +1,344 @@
+/** Works out what an expression can be, by following names, calls, tables and imports. It runs nothing. */
+import type * as t from "@babel/types";
+import { exportsNamed, Modules, nameOf } from "./modules.ts";
+import { assignedTo, bindingOf } from "./scope.ts";
+import {
+  functionOf,
+  isCall,
+  isFunction,
+  isMember,
+  keyOf,
+  methodOf,
+  parentOf,
+  returnsOf,
+  sourceOf,
+  textOf,
+  unwrap,
+  type Call,
+  type Node,
+  type Source,
+} from "./syntax.ts";
+
+/** An expression, with the run of the function that it stands in. */
+export interface Term {
+  node: Node;
+  frame: Frame | undefined;
+}
+
+/** A literal, a function, a part of Pi's API, or else the expression at which following had to stop. */
+export interface Value extends Term {
+  /** A path from `pi`, `ctx` or `event`, such as `ctx.ui.notify`, whatever the hook calls them. */
+  api?: string;
+}
+
+/** One run of a function. */
+export interface Frame {
+  fn: t.Function;
+  argument: (index: number) => Value[];
+  /** The run in which the function was made. */
+  outer: Frame | undefined;
+  /** The call that started it. Pi's own calls, of the factory and of handlers, have none. */
+  call: Term | undefined;
+}
+
+const MAX_STEPS = 200_000;
+const MAX_DEPTH = 40;
+
+const SAME_ITEMS = /^(filter|slice|sort|toSorted|reverse|toReversed|values)$/;
+const ONE_ITEM = /^(find|findLast|at|pop|shift)$/;
+/** Members that only Pi's objects have, by which they are known wherever they have been kept. */
+const TELLTALES: Partial<Record<string, string>> = { ui: "ctx.ui", hasUI: "ctx.hasUI", pi: "pi" };
+
+export class Tracer {
+  readonly modules: Modules;
+  #steps = 0;
+  #depth = 0;
+  #following = new Set<Node>();
+  #row: Value | undefined;
+  #rowsSeen: Value[] | undefined;
+
+  constructor(entry: Source) {
+    this.modules = new Modules(entry);
+  }
+
+  /** Whether the hook was too large or too tangled to follow to the end. */
+  get exhausted(): boolean {
+    return this.#steps > MAX_STEPS;
+  }
+
+  values({ node, frame }: Term): Value[] {
+    if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) return [{ node, frame }];
+    this.#depth++;
+    const values = this.#evaluate(unwrap(node), frame);
+    this.#depth--;
+    return values;
+  }
+
+  apiOf(term: Term): string | undefined {
+    return this.values(term).find((value) => value.api)?.api;
+  }
+
+  /** The rows of the first table that `read` looks into. */
+  rowsRead(read: () => void): Value[] {
+    this.#rowsSeen = [];
+    read();
+    const rows = this.#rowsSeen;
+    this.#rowsSeen = undefined;
+    return rows;
+  }
+
+  /** Calls `read` as if the row's table had no other. */
+  withRow<T>(row: Value | undefined, read: () => T): T {
+    this.#row = row;
+    const result = read();
+    this.#row = undefined;
+    return result;
+  }
+
+  exported(source: Source, name: string): Value[] {
+    return this.#once(source.program, () =>
+      exportsNamed(source, name).flatMap((found) => {
+        if ("node" in found) return this.values({ node: found.node, frame: undefined });
+        const other = this.modules.imported(source, found.from);
+        return other ? this.exported(other, found.name) : [];
+      }),
+    );
+  }
+
+  /** The runs that a call can start, of functions whose source is at hand. */
+  runsOf(call: Call, frame: Frame | undefined, callees = this.values({ node: call.callee, frame })): Frame[] {
+    return callees.flatMap((callee) =>
+      runOf(callee, { node: call, frame }, (index) => {
+        const node = call.arguments[index];
+        return node ? this.values({ node, frame }) : [];
+      }),
+    );
+  }
+
+  /** The runs of the functions that a call is given, such as the callback of `forEach`. */
+  callbacksOf(call: Call, frame: Frame | undefined): Frame[] {
+    const receiver = methodOf(call)?.receiver;
+    const argument = (index: number): Value[] =>
+      receiver && index === 0 ? this.#items({ node: receiver, frame }) : [{ node: call, frame }];
+    return call.arguments
+      .filter((node) => isFunction(node) || node.type === "Identifier")
+      .flatMap((node) => this.values({ node, frame }))
+      .flatMap((callback) => runOf(callback, { node: call, frame }, argument));
+  }
+
+  /** What an object's own source gives for a property, or for any property where `key` is not known. */
+  properties(owner: Value, key: string | undefined): Term[] {
+    const { node, frame } = owner;
+    const members =
+      node.type === "ObjectExpression"
+        ? node.properties
+        : node.type === "ClassDeclaration"
+          ? node.body.body
+          : [];
+    const candidates = key === undefined ? this.#rows(members, frame).map((row) => row.node) : members;
+    const found = candidates.flatMap((member): Term | Term[] => {
+      if (member.type === "SpreadElement")
+        return this.#once(member, () =>
+          this.values({ node: member.argument, frame }).flatMap((spread) => this.properties(spread, key)),
+        );
+      if (key !== undefined && keyOf(member) !== key) return [];
+      return { node: ("value" in member && (member.value as Node | null)) || member, frame };
+    });
+    return key === undefined ? found : found.slice(-1);
+  }
+
+  #evaluate(node: Node, frame: Frame | undefined): Value[] {
+    const of = (inner: Node): Value[] => this.values({ node: inner, frame });
+    const stop = { node, frame };
+    if (isCall(node)) return this.#result(node, frame);
+    if (isMember(node)) return of(node.object).flatMap((owner) => this.#member(owner, keyOf(node), stop));
+    switch (node.type) {
+      case "Identifier": {
+        const binding = bindingOf(node);
+        return binding ? this.#once(binding, () => this.#variable(binding, frame)) : [stop];
+      }
+      case "ConditionalExpression":
+        return [...of(node.consequent), ...of(node.alternate)];
+      case "LogicalExpression":
+        return node.operator === "&&" ? of(node.right) : [...of(node.left), ...of(node.right)];
+      case "NewExpression": {
+        const classes = of(node.callee).filter((value) => value.node.type === "ClassDeclaration");
+        return classes.length > 0 ? classes : [stop];
+      }
+      case "ThisExpression": {
+        let owner = parentOf(node);
+        while (owner && owner.type !== "ClassDeclaration") owner = parentOf(owner);
+        return [owner ? { node: owner, frame } : stop];
+      }
+      default:
+        return [stop];
+    }
+  }
+
+  /** Something defined in terms of itself adds nothing the second time round. */
+  #once<T>(node: Node, follow: () => T[]): T[] {
+    if (this.#following.has(node)) return [];
+    this.#following.add(node);
+    const found = follow();
+    this.#following.delete(node);
+    return found;
+  }
+
+  #variable(binding: t.Identifier, from: Frame | undefined): Value[] {
+    const later = assignedTo(binding).filter((node) => parentOf(node)?.type === "AssignmentExpression");
+    // A text that is built up in steps is none of its parts.
+    if (later.some((node) => (parentOf(node) as t.AssignmentExpression).operator === "+="))
+      return [{ node: binding, frame: from }];
+    return [
+      ...this.#bound(binding, frameAt(binding, from)),
+      ...later.flatMap((node) => this.values({ node, frame: frameAt(node, from) })),
+    ];
+  }
+
+  /** What a declared name, or a pattern around it, is given. */
+  #bound(node: Node, frame: Frame | undefined): Value[] {
+    const stop = { node, frame };
+    const parent = parentOf(node);
+    const part = (pattern: Node | undefined, key: string | undefined): Value[] =>
+      pattern ? this.#bound(pattern, frame).flatMap((owner) => this.#member(owner, key, stop)) : [];
+    if (isFunction(parent)) {
+      const index = (parent.params as Node[]).indexOf(node);
+      if (index < 0)
+        return [{ node: parent, frame: frame?.fn === parent ? frame.outer : frameAt(parent, frame) }];
+      return frame?.fn === parent ? frame.argument(index) : [stop];
+    }
+    switch (parent?.type) {
+      case "ObjectProperty":
+        return part(parentOf(parent), keyOf(parent));
+      case "ArrayPattern":
+        return part(parent, String((parent.elements as (Node | null)[]).indexOf(node)));
+      case "AssignmentPattern": {
+        const given = this.#bound(parent, frame);
+        return given.length > 0 ? given : this.values({ node: parent.right, frame });
+      }
+      case "VariableDeclarator": {
+        if (parent.init) return this.values({ node: parent.init, frame });
+        const loop = parentOf(parentOf(parent) ?? parent);
+        if (loop?.type === "ForOfStatement") return this.#items({ node: loop.right, frame });
+        return loop?.type === "ForInStatement" ? [stop] : [];
+      }
+      case "ClassDeclaration":
+        return [{ node: parent, frame }];
+      case "ImportSpecifier":
+      case "ImportDefaultSpecifier":
+      case "ImportNamespaceSpecifier": {
+        const source = this.modules.imported(
+          sourceOf(node),
+          (parentOf(parent) as t.ImportDeclaration).source.value,
+        );
+        if (!source) return [stop];
+        if (parent.type === "ImportNamespaceSpecifier") return [{ node: source.program, frame }];
+        return this.exported(source, parent.type === "ImportSpecifier" ? nameOf(parent.imported) : "default");
+      }
+      default:
+        return [stop];
+    }
+  }
+
+  #member(owner: Value, key: string | undefined, stop: Value): Value[] {
+    const { node, frame, api } = owner;
+    if (api) return [{ ...stop, api: `${api}.${key}` }];
+    if (node.type === "Program" && key) return this.exported(sourceOf(node), key);
+    // A property stands for the pair that `Object.entries` makes of it.
+    if (node.type === "ObjectProperty")
+      return key === "1" ? this.values({ node: node.value, frame }) : [stop];
+    if (node.type === "ArrayExpression") {
+      if (key === undefined) return this.#items(owner);
+      const item = node.elements[Number(key)];
+      return item ? this.values({ node: item, frame }) : [stop];
+    }
+    const found = this.properties(owner, key).flatMap((term) => this.values(term));
+    if (found.length > 0) return found;
+    if (key && Object.hasOwn(TELLTALES, key)) return [{ ...stop, api: TELLTALES[key] }];
+    return /^(ObjectExpression|NullLiteral)$/.test(node.type) || textOf(node) === "undefined" ? [] : [stop];
+  }
+
+  #result(call: Call, frame: Frame | undefined): Value[] {
+    const stop = { node: call, frame };
+    const [first] = call.arguments;
+    const callee = call.callee.type === "Identifier" || isMember(call.callee) ? textOf(call.callee) : "";
+    if (first && /^(Object\.freeze|Promise\.resolve)$/.test(callee))
+      return this.values({ node: first, frame });
+    if (callee === "require" && first?.type === "StringLiteral") {
+      const source = this.modules.imported(sourceOf(call), first.value);
+      const whole = source ? this.exported(source, "default") : [stop];
+      return source && whole.length === 0 ? [{ node: source.program, frame }] : whole;
+    }
+    const runs = this.runsOf(call, frame);
+    if (runs.length > 0) return this.#returned(runs);
+
+    const method = methodOf(call);
+    if (!method) return [stop];
+    const receiver = { node: method.receiver, frame };
+    if (SAME_ITEMS.test(method.name) && callee !== "Object.values") return this.values(receiver);
+    if (method.name === "bind" && call.arguments.length === 1) return this.values(receiver);
+    if (ONE_ITEM.test(method.name)) return this.#items(receiver);
+    if (method.name === "get") return this.#items(receiver).flatMap((pair) => this.#member(pair, "1", stop));
+    return [stop];
+  }
+
+  #returned(runs: Frame[]): Value[] {
+    return runs.flatMap((frame) =>
+      this.#once(frame.fn, () => returnsOf(frame.fn).flatMap((node) => this.values({ node, frame }))),
+    );
+  }
+
+  /** What iterating over an expression gives. */
+  #items(list: Term): Value[] {
+    return this.values(list).flatMap(({ node, frame }): Value[] => {
+      if (node.type === "ArrayExpression" && node.elements.length > 0)
+        return this.#rows(node.elements, frame).flatMap((row) => {
+          const item = row.node;
+          if (item.type !== "SpreadElement") return this.values(row);
+          return this.#once(item, () => this.#items({ node: item.argument, frame }));
+        });
+      const first = "arguments" in node ? node.arguments[0] : undefined;
+      if (first && node.type === "NewExpression")
+        return this.#once(node, () => this.#items({ node: first, frame }));
+      if (!first || !isCall(node)) return [{ node: list.node, frame: list.frame }];
+      if (methodOf(node)?.name === "map") return this.#returned(this.callbacksOf(node, frame));
+      const callee = textOf(node.callee);
+      return this.values({ node: first, frame }).flatMap((table) => {
+        if (table.node.type !== "ObjectExpression") return { node, frame };
+        if (callee === "Object.entries") return this.#rows(table.node.properties, table.frame);
+        if (callee !== "Object.values") return { node, frame };
+        return this.properties(table, undefined).flatMap((term) => this.values(term));
+      });
+    });
+  }
+
+  #rows(nodes: (Node | null)[], frame: Frame | undefined): Value[] {
+    const [first] = nodes;
+    if (this.#row && first && parentOf(this.#row.node) === parentOf(first)) return [this.#row];
+    const rows = nodes.flatMap((node) => (node ? { node, frame } : []));
+    if (this.#rowsSeen?.length === 0) this.#rowsSeen = rows;
+    return rows;
+  }
+}
+
+/** A run of the value, if it is a function. */
+export function runOf({ node, frame }: Value, call: Term | undefined, argument: Frame["argument"]): Frame[] {
+  return isFunction(node) ? [{ fn: node, outer: frame, call, argument }] : [];
+}
+
+/** The run that a node stands in, among those that `from` can see. */
+function frameAt(node: Node, from: Frame | undefined): Frame | undefined {
+  for (let fn = functionOf(node); fn; fn = functionOf(fn))
+    for (let frame = from; frame; frame = frame.outer) if (frame.fn === fn) return frame;
+  return undefined;
+}
+
+/** The term and the calls that led to it, innermost first. */
+export function chainOf(term: Term): Term[] {
+  return term.frame?.call ? [term, ...chainOf(term.frame.call)] : [term];
+}
+
+/** Equal for two terms that stand in the same run of the same function. */
+export function runKey({ frame }: Term): string {
+  return frame?.call ? `${runKey(frame.call)}/${frame.call.node.end}:${frame.fn.start}` : "";
+}

@@ -5,7 +5,7 @@ import { excludes, fails, Guards, latchesOf, type Guard } from "./guards.ts";
 import type { Handler, Site } from "./sites.ts";
 import { addTo, isLoop, outwards, parentOf, type Node } from "./syntax.ts";
 import { HOLE, textsOf } from "./texts.ts";
-import { chainOf, type Term, type Tracer, type Value } from "./values.ts";
+import { chainOf, runKey, type Term, type Tracer, type Value } from "./values.ts";
 
 export interface Guarded extends Site {
   guards: Guard[];
@@ -32,7 +32,7 @@ export interface Passage {
 export interface Row {
   message: string;
   texts: Partial<Record<Voice, string[]>>;
-  /** Its row in a table, or else the site that says it. */
+  /** Its row in a table, or else the code that decides it. */
   place: Term;
 }
 
@@ -68,6 +68,13 @@ export function followersOf(passage: Passage, passages: Passage[]): Passage[] {
 
 function isAssigned(node: Node): boolean {
   return [...outwards(node)].some(([, parent]) => parent.type === "AssignmentExpression");
+}
+
+/** The site, or the call on the way to it, that stands behind its innermost condition. What is below only delivers. */
+export function decidingStep(site: Guarded): Term {
+  const deciding = new Set(site.guards.filter(({ concern }) => concern === "call").map(runKey));
+  const chain = chainOf(site);
+  return chain.find((term) => deciding.has(runKey(term))) ?? chain.at(-1) ?? site;
 }
 
 /** The order in which sites are met as the handler runs. */
@@ -149,7 +156,7 @@ function rowsOf(tracer: Tracer, lead: Guarded, companions: Guarded[]): Row[] {
       return said(tracer, lead.message).map((message) => ({
         message,
         texts: { ...shared, [lead.voice]: [message, ...(shared[lead.voice] ?? [])] },
-        place: row ?? lead,
+        place: row ?? decidingStep(lead),
       }));
     }),
   );

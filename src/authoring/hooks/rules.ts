@@ -146,11 +146,7 @@ export function unique(wanted: string, taken: Set<string>): string {
 export function lineLocator(outline: Outline): (term: Term) => number {
   const lineAt = lineFinder(outline.current.text);
   return (term) => {
-    const steps = chainOf(term).filter(({ node }) => sourceOf(node) === outline.original);
-    // A helper that several rules call is not where any of them is.
-    const isShared = ({ node }: Term): boolean =>
-      outline.passages.filter(({ lead }) => chainOf(lead).some((step) => step.node === node)).length > 1;
-    const step = steps.length > 1 ? (steps.find((each) => !isShared(each)) ?? steps[0]) : steps[0];
+    const step = chainOf(term).find(({ node }) => sourceOf(node) === outline.original);
     return step ? lineAt(currentOffset(outline, rangeOf(step.node).start)) : 1;
   };
 }

@@ -4,7 +4,7 @@ import { blocks } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
 import { courseAfter } from "./course.ts";
 import { standsIn, type Outline } from "./outline.ts";
-import type { Passage } from "./passages.ts";
+import { decidingStep, type Passage } from "./passages.ts";
 import { bindingOf, declarerOf, referencesIn, referencesTo } from "./scope.ts";
 import { extentOf } from "./style.ts";
 import {
@@ -49,11 +49,8 @@ export function spotOf(outline: Outline, passage: Passage): Spot | undefined {
   )
     return undefined;
 
-  // Helpers below the innermost condition only deliver the message, so the call to them can be replaced.
-  const chain = chainOf(lead);
-  const deciding = new Set(lead.guards.filter(({ concern }) => concern === "call").map(runKey));
-  const step = chain.find((term) => deciding.has(runKey(term))) ?? chain.at(-1);
-  if (!step?.frame || sourceOf(step.node) !== outline.original || !isOwnedHost(passage, step))
+  const step = decidingStep(lead);
+  if (!step.frame || sourceOf(step.node) !== outline.original || !isOwnedHost(passage, step))
     return undefined;
   if (!sites.every((site) => onlyDelivers(outline, passage, site, runKey(step)))) return undefined;
 

@@ -20,7 +20,7 @@ export interface Source {
 export type Replacement = Offsets & { text: string };
 
 /** Links kept on the nodes themselves, which is several times faster than a map. */
-type Linked = Node & { parent?: Node; source: Source };
+type Linked = Node & { parent?: Node; home: Source };
 
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
@@ -40,7 +40,7 @@ export function parseSource(file: string, text: string): Source {
   const source: Source = { file, text, program, comments: comments ?? [], names: new Map() };
   const waiting: Node[] = [program];
   for (let node = waiting.pop(); node; node = waiting.pop()) {
-    (node as Linked).source = source;
+    (node as Linked).home = source;
     if (node.type === "Identifier") addTo(source.names, node.name, node);
     for (const child of childrenOf(node).reverse()) {
       (child as Linked).parent = node;
@@ -100,7 +100,7 @@ export function parentOf(node: Node): Node | undefined {
 }
 
 export function sourceOf(node: Node): Source {
-  return (node as Linked).source;
+  return (node as Linked).home;
 }
 
 /** Each step outwards from a node, as far as the function that it is in. */

@@ -40,7 +40,7 @@ export interface Moment {
 /** Why a test holds. */
 export interface Evidence {
   test: Test;
-  runs: { run: Run; pattern: RunPattern }[];
+  runs: { run: Run; pattern: RunPattern; words: string[] }[];
   writes: Touch[];
   reads: Touch[];
   wrote: Found[];
@@ -52,10 +52,13 @@ export function evidenceFor(test: Test, moment: Moment): Evidence | undefined {
   if (test.finishes && moment.tool !== undefined) return undefined;
   if (test.tool.length > 0 && !namedIn(test.tool, moment.tool)) return undefined;
 
-  const runs = moment.runs.flatMap((run) => {
-    const pattern = test.runs.find((candidate) => candidate.matches(run));
-    return pattern ? [{ run, pattern }] : [];
-  });
+  const runs: Evidence["runs"] = [];
+  for (const pattern of test.runs) {
+    for (const run of moment.runs) {
+      const words = pattern.match(run);
+      if (words) runs.push({ run, pattern, words });
+    }
+  }
   if (test.runs.length > 0 && runs.length === 0) return undefined;
   const writes = test.writes ? moment.touches("write", test.writes).filter(test.counts ?? Boolean) : [];
   const reads = test.reads ? moment.touches("read", test.reads) : [];
@@ -97,7 +100,7 @@ function findPhrase(evidence: Evidence, moment: Moment): boolean {
 }
 
 export function textsOf(run: Run): string[] {
-  return [run.args.join(" "), run.input()];
+  return [run.invocation.args.join(" "), run.input()];
 }
 
 const phrasePatterns = new Map<string, RegExp>();
@@ -143,8 +146,7 @@ export function explain(evidence: Evidence, { ground, tool }: Moment): string[] 
   return [
     test.finishes && "the agent is about to finish",
     test.tool.length > 0 && `the tool is ${tool}`,
-    first &&
-      `runs \`${shown([first.run.program, ...first.run.args].join(" "))}\` (matches ${first.pattern.text})`,
+    first && `runs ${matched(shown(first.words.join(" ")), first.pattern.text)}`,
     explainFiles("writes", writes, ground),
     explainFiles("reads", reads, ground),
     phrase !== undefined && `contains "${phrase}"`,
@@ -153,12 +155,15 @@ export function explain(evidence: Evidence, { ground, tool }: Moment): string[] 
   ].filter((clause) => typeof clause === "string");
 }
 
+function matched(what: string, pattern: string): string {
+  return what === pattern ? what : `${what} (matches ${pattern})`;
+}
+
 export function explainFiles(verb: string, found: readonly Found[], ground: Ground): string | undefined {
   const [first] = found;
   if (!first) return undefined;
   const name = below(ground.root, first.file) || nativePath(ground.host, first.file);
   const others = new Set(found.map(({ file }) => file)).size - 1;
-  const glob =
-    first.glob.base === first.file && first.glob.rest.length === 0 ? "" : ` (matches ${first.glob.text})`;
-  return `${verb} ${shown(name)}${glob}${others > 0 ? ` and ${others} more` : ""}`;
+
+  return `${verb} ${matched(shown(name), first.glob.text)}${others > 0 ? ` and ${others} more` : ""}`;
 }

@@ -33,8 +33,8 @@ export function hookFolders(layout: Layout): string[] {
 }
 
 /** Formatting the whole project, or resetting files that have no changes, is ordinary work. */
-export function altersFile({ access, file, within }: Touch): boolean {
-  return !(within && access.tree?.spares?.(file));
+export function altersFile({ access, file }: Touch): boolean {
+  return !access.spares?.(file);
 }
 
 /** Whether the touched file is a hook that blocks, or lies in the folder of one. */

@@ -10,8 +10,6 @@ export interface Touch {
   file: string;
   glob: Glob;
   access: Access;
-  /** The file was reached through a folder above it. */
-  within: boolean;
 }
 
 /** A folder is searched no further for a key that has this many files. */
@@ -39,11 +37,13 @@ export class Touches {
       (this.#links ??= this.#index.links()),
     );
     if (matches.length === 0 && !(tree && (holdsBase || leads.length > 0))) return;
-    const isFolder = entryAt(tree?.like ?? real)?.isDirectory() ?? false;
+    const entry = entryAt(tree?.like ?? real);
+    if (!entry && access.ifPresent) return;
+    const isFolder = entry?.isDirectory() ?? false;
     if (isFolder && tree) this.#search(access, tree, real);
     // A program that takes files passes a folder by, and a filter may leave nothing in it.
     if (isFolder && !access.folder && (!tree || tree.accepts)) return;
-    this.#record(matches, { file: real, access, within: false });
+    this.#record(matches, { file: real, access });
   }
 
   #search(access: Access, tree: Tree, real: string): void {
@@ -59,8 +59,7 @@ export class Touches {
       }
       // A search does not open the links that it meets.
       if (found.matches.length === 0 || (access.kind === "read" && entry.isSymbolicLink())) return false;
-      if (tree.accepts?.(relative, false) ?? true)
-        this.#record(found.matches, { file, access, within: true });
+      if (tree.accepts?.(relative, false) ?? true) this.#record(found.matches, { file, access });
       return false;
     });
     if (!finished) for (const set of wanted) this.undecided.add(set);

@@ -1,11 +1,34 @@
-import type { Effects } from "./effects.ts";
-import type { Host } from "./files/paths.ts";
-export interface Surroundings {
-  host: Host;
-  cwd: string;
-  wrappers: readonly string[];
+/** From a command line to the programs that it runs and the files that it reads and writes. Nothing is executed. */
+import { messageOf } from "../text.ts";
+import { Analysis, type Surroundings } from "./analysis.ts";
+import type { Context } from "./command.ts";
+import { LimitError, LIMITS, refusalFor, noText, type Effects } from "./effects.ts";
+import { Interpreter } from "./interpreter.ts";
+import { followPowerShell } from "./powershell.ts";
+import { Scope } from "./scope.ts";
+
+export function analyseBash(source: string, around: Surroundings): Effects {
+  return analyse(source, around, (context) => context.shell.script(source, context));
 }
-export function analyseBash(_command: string, _around: Surroundings): Effects {
-  return { runs: [], accesses: [], unsure: ["shell commands are not analysed yet"] };
+
+export function analysePowerShell(source: string, around: Surroundings): Effects {
+  return analyse(source, around, (context) => followPowerShell(source, context));
 }
-export const analysePowerShell = analyseBash;
+
+function analyse(source: string, around: Surroundings, follow: (context: Context) => void): Effects {
+  const analysis = new Analysis(around);
+  try {
+    if (source.length > LIMITS.size) throw new LimitError("size");
+    follow({ analysis, shell: new Interpreter(), scope: new Scope(around), input: noText });
+  } catch (error) {
+    analysis.effects.refusal = refusalOf(error);
+  }
+  return analysis.effects;
+}
+
+/** Whatever stops the analysis becomes a refusal, so that it neither fails the call nor lets it by unchecked. */
+function refusalOf(error: unknown): string {
+  if (error instanceof LimitError) return error.message;
+  if (error instanceof RangeError) return refusalFor("nesting");
+  return `the analysis failed (${messageOf(error)}); write the command in another way`;
+}

@@ -1,3 +1,6 @@
+import { oneLine } from "../text.ts";
+import type { Invocation } from "./programs/invocation.ts";
+
 /** What a call does, as far as can be told without running it. */
 export interface Effects {
   runs: Run[];
@@ -14,7 +17,7 @@ export type Text = () => string;
 export interface Run {
   /** The name in the program table: no folder, version or `.exe`. */
   program: string;
-  args: readonly string[];
+  invocation: Invocation;
   cwd: string;
   input: Text;
 }
@@ -36,6 +39,10 @@ export interface Reach {
   tree?: Tree;
   /** What is written. */
   text?: Text;
+  /** The word may not be a path at all, so it counts only if the file exists. */
+  ifPresent?: boolean;
+  /** Whether a file that is reached would most likely keep its meaning, as under a formatter. */
+  spares?: (file: string) => boolean;
 }
 
 export interface Tree {
@@ -43,13 +50,16 @@ export interface Tree {
   like?: string;
   /** Whether a file is reached, or a folder entered. Left out, all are, and so is the folder itself. */
   accepts?: (relative: string, isFolder: boolean) => boolean;
-  /** Whether a file that is reached keeps its meaning, as under a formatter. */
-  spares?: (file: string) => boolean;
 }
 
 /** Stands in a word or text for a part that only running the command would tell. */
 export const UNKNOWN = "\uFFFC";
 export const unknownText: Text = () => UNKNOWN;
+export const noText: Text = () => "";
+
+export function linesOf(text: string): string[] {
+  return text.split(/\r?\n/).filter((line) => line !== "");
+}
 
 export const LIMITS = {
   /** The characters of one command. */
@@ -84,6 +94,5 @@ export class LimitError extends Error {
 
 /** A word or path as one short line, for a message. */
 export function shown(text: string): string {
-  const line = text.slice(0, 160).replaceAll(UNKNOWN, "…").replace(/\s+/g, " ");
-  return text.length > 160 ? `${line}…` : line;
+  return oneLine(text, 160).replaceAll(UNKNOWN, "…");
 }

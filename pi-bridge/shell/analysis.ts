@@ -1,0 +1,157 @@
+/** What has been learnt of one command line so far, and how much work is left to spend on it. */
+import { LimitError, LIMITS, refusalFor, UNKNOWN } from "./effects.ts";
+import type { Access, Effects, Reach, Text } from "./effects.ts";
+import { isFolder, readText, realPath } from "./files/disk.ts";
+import { childOf, parentOf, resolvePath, type Host } from "./files/paths.ts";
+
+export interface Surroundings {
+  host: Host;
+  cwd: string;
+  /** Further programs that run the rest of their command line. */
+  wrappers: readonly string[];
+}
+
+type Spent = "steps" | "text" | "entries";
+
+const MAX_REASONS = 5;
+const MAX_TEXT_DEPTH = 500;
+const STAND_IN = /\/\uFFFC(\d+)\uFFFC$/;
+
+export class Analysis {
+  readonly effects: Effects = { runs: [], accesses: [], unsure: [] };
+  readonly budget: Record<Spent, number> = {
+    steps: LIMITS.steps,
+    text: LIMITS.text,
+    entries: LIMITS.entries,
+  };
+  readonly host: Host;
+  readonly wrappers: readonly string[];
+  /** The disk as the command has changed it so far: a later part may use what an earlier part made. */
+  readonly made = {
+    folders: new Set<string>(),
+    texts: new Map<string, Text[]>(),
+    /** From a link, or a moved file's new path, to the path that it stands for. */
+    aliases: new Map<string, string>(),
+  };
+  /** Files that a search may or may not list, each with the way to find out. */
+  readonly doubtful = new Map<string, Reach["spares"]>();
+  readonly #standIns: Reach[] = [];
+  #depth = 0;
+  #textDepth = 0;
+
+  constructor({ host, wrappers }: Surroundings) {
+    this.host = host;
+    this.wrappers = wrappers;
+  }
+
+  spend(limit: Spent, amount: number): void {
+    if ((this.budget[limit] -= amount) < 0) throw new LimitError(limit);
+  }
+
+  nested<T>(work: () => T): T {
+    if (++this.#depth > LIMITS.nesting) throw new LimitError("nesting");
+    const result = work();
+    this.#depth--;
+    return result;
+  }
+
+  /** Text that is made once, on demand. That may be after the analysis, so it reports a limit and does not throw. */
+  lazy(make: Text): Text {
+    let text: string | undefined;
+    return () => {
+      if (text !== undefined) return text;
+      try {
+        if (++this.#textDepth > MAX_TEXT_DEPTH) throw new LimitError("nesting");
+        this.spend("text", 0);
+        text = make();
+        this.spend("text", text.length);
+      } catch (error) {
+        this.effects.refusal ??= error instanceof LimitError ? error.message : refusalFor("text");
+        text = UNKNOWN;
+      }
+      this.#textDepth--;
+      return text;
+    };
+  }
+
+  joined(texts: readonly Text[]): Text {
+    const { length, 0: only } = texts;
+    return length === 1 && only
+      ? only
+      : this.lazy(() =>
+          texts
+            .slice(0, length)
+            .map((text) => text())
+            .join(""),
+        );
+  }
+
+  unsure(reason: string): void {
+    const { unsure } = this.effects;
+    if (unsure.length < MAX_REASONS && !unsure.includes(reason)) unsure.push(reason);
+  }
+
+  /** The path that a word names. As in the kernel, `..` leaves the folder that a link points to. */
+  locate(cwd: string, word: string): string {
+    if (word.startsWith(UNKNOWN)) return `/${word}`;
+    if (this.host.windows || !word.includes("..")) return resolvePath(this.host, cwd, word);
+    const start = word.startsWith("/") ? "/" : cwd;
+    const step = (path: string, name: string): string =>
+      name === ".." ? parentOf(this.#physical(path)) : resolvePath(this.host, path, name || ".");
+    const names = word.split("/");
+    this.spend("steps", names.length);
+    return names.reduce(step, start);
+  }
+
+  /** Keeps the spelling of a path that has no link at its end, since rules match that spelling too. */
+  #physical(path: string): string {
+    return path.includes(UNKNOWN) ? childOf(path, UNKNOWN) : realPath(this.host, this.#unalias(path));
+  }
+
+  #unalias(path: string): string {
+    if (this.made.aliases.size === 0) return path;
+    for (let above = path; above !== parentOf(above); above = parentOf(above)) {
+      const target = this.made.aliases.get(above);
+      if (target !== undefined) return target + path.slice(above.length);
+    }
+    return path;
+  }
+
+  /** A word that stands for files below `folder` which are too many to list. */
+  standIn(folder: string, reach: Reach): string {
+    return childOf(folder, `${UNKNOWN}${this.#standIns.push(reach) - 1}${UNKNOWN}`);
+  }
+
+  record(access: Access): void {
+    const { path, kind, entry } = access;
+    if (/^\/dev\/(null|std|tty|fd\/|zero|u?random)/.test(path)) return;
+    this.spend("steps", 1);
+    const standIn = this.#standIns.length > 0 && this.#standIns[Number(STAND_IN.exec(path)?.[1])];
+    if (standIn)
+      return this.record({ ...access, ...standIn, path: parentOf(path), entry: false, folder: false });
+    if (path.includes(UNKNOWN)) this.unsure(`it ${kind}s a path that is known only when it runs`);
+    if (path.startsWith(`/${UNKNOWN}`)) return;
+    access.spares ??= this.doubtful.get(path);
+    this.effects.accesses.push(access);
+    const original = entry
+      ? childOf(this.#unalias(parentOf(path)), path.slice(path.lastIndexOf("/") + 1))
+      : this.#unalias(path);
+    if (original !== path) this.effects.accesses.push({ ...access, path: original });
+  }
+
+  isFolder(path: string): boolean {
+    return this.made.folders.has(path) || isFolder(this.#unalias(path));
+  }
+
+  /** What the file holds at this point of the command. */
+  contents(path: string): Text {
+    const made = this.made.texts.get(path);
+    return made ? this.joined(made) : this.lazy(() => readText(path) ?? UNKNOWN);
+  }
+
+  store(path: string, text: Text, append: boolean): void {
+    const before = append ? (this.made.texts.get(path) ?? [this.lazy(() => readText(path) ?? "")]) : [];
+    before.push(text);
+    this.made.texts.set(path, before);
+  }
+}

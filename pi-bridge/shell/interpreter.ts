@@ -1,0 +1,205 @@
+/**
+ * Walks a script as the shell would run it. No test is decided, so every branch counts as taken, and a loop goes
+ * round once for each value that is known.
+ */
+import { parse } from "unbash";
+import type { AndOr, Assignment, Command, CommandArgument, CompoundList, For, ParsedScript } from "unbash";
+import type { Function as ShellFunction, PipelineNode, Select, Statement, While } from "unbash";
+import type { Context, Shell } from "./command.ts";
+import { LimitError, linesOf, noText, UNKNOWN, unknownText, type Text } from "./effects.ts";
+import { applyProgram } from "./programs/apply.ts";
+import { redirected } from "./redirects.ts";
+import { Scope } from "./scope.ts";
+import { expandText, expandWord, followSubstitutions } from "./words.ts";
+
+export class Interpreter implements Shell {
+  /** The functions being followed, innermost last, each with the way to undo its `local` variables. */
+  readonly #calls = new Map<ShellFunction, (() => void)[]>();
+
+  script(source: string | ParsedScript, context: Context): Text {
+    const { analysis } = context;
+    if (typeof source === "string") analysis.spend("text", source.length * 4);
+    // A carriage return at a line's end is a slip of the keyboard, and no part of a name.
+    const script = typeof source === "string" ? parse(source.replaceAll("\r\n", "\n")) : source;
+    const output = this.#list(script, context);
+    for (const { message } of script.errors ?? []) {
+      if (message.includes("nesting depth")) throw new LimitError("nesting");
+      analysis.unsure(`it has a syntax error: ${message}`);
+    }
+    return output;
+  }
+
+  run(words: readonly string[], context: Context): Text {
+    return applyProgram(words, context, true);
+  }
+
+  imitate(words: readonly string[], context: Context): Text {
+    return applyProgram(words, context, false);
+  }
+
+  #list({ commands }: { commands: readonly Statement[] }, context: Context): Text {
+    const follow = ({ command, background }: Statement): Text =>
+      this.#node(command, background ? inSubshell(context) : context);
+    return context.analysis.nested(() => context.analysis.joined(commands.map(follow)));
+  }
+
+  #node(node: PipelineNode | AndOr | CompoundList, context: Context): Text {
+    context.analysis.spend("steps", 1);
+    switch (node.type) {
+      case "Command":
+        return this.#command(node, context);
+      case "Pipeline":
+        return node.commands.reduce(
+          (input, stage) =>
+            this.#node(stage, { ...(node.commands.length > 1 ? inSubshell(context) : context), input }),
+          context.input,
+        );
+      case "AndOr":
+        return this.#chain(node, context);
+      case "CompoundList":
+        return this.#list(node, context);
+      case "BraceGroup":
+        return this.#list(node.body, context);
+      case "Subshell":
+      case "Coproc":
+        return this.#node(node.body, inSubshell(context));
+      case "Redirected":
+        return redirected(node.redirects, context, (inner) => this.#node(node.command, inner));
+      case "If": {
+        const arms = [node, ...node.elif];
+        for (const { clause } of arms) this.#list(clause, context);
+        return this.#branches([...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])], context);
+      }
+      case "Case":
+        expandText(node.word, context);
+        return this.#branches(
+          node.items.map((item) => item.body),
+          context,
+        );
+      case "For":
+      case "Select":
+        return this.#for(node, context);
+      case "While":
+        return this.#while(node, context);
+      case "ArithmeticFor":
+        return this.#list(node.body, context);
+      case "Function":
+        context.scope.define(node);
+        return noText;
+      case "TestCommand":
+      case "ArithmeticCommand":
+        followSubstitutions(node, context);
+        return noText;
+    }
+  }
+
+  /** In `cd a || cd b` the first is taken to succeed. */
+  #chain({ commands, operators }: AndOr, context: Context): Text {
+    const { scope, analysis } = context;
+    const start = scope.cwd;
+    return analysis.joined(
+      commands.map((command, index) => {
+        const before = scope.cwd;
+        const output = this.#node(command, context);
+        if (operators[index - 1] === "||" && before !== start) scope.cwd = before;
+        return output;
+      }),
+    );
+  }
+
+  /** Each branch starts in the same folder, and the first that leaves it decides where the script goes on. */
+  #branches(bodies: readonly CompoundList[], context: Context): Text {
+    const { scope, analysis } = context;
+    const start = scope.cwd;
+    let end = start;
+    const outputs = bodies.map((body) => {
+      scope.cwd = start;
+      const output = this.#list(body, context);
+      if (end === start) end = scope.cwd;
+      return output;
+    });
+    scope.cwd = end;
+    return analysis.joined(outputs);
+  }
+
+  #for({ name, wordlist, body }: For | Select, context: Context): Text {
+    const values = wordlist?.flatMap((word) => expandWord(word, context)) ?? context.scope.args.slice(1);
+    return this.#rounds(values, context, (value) => {
+      context.scope.set(name.value, [value]);
+      return this.#list(body, context);
+    });
+  }
+
+  #while({ clause, body }: While, context: Context): Text {
+    const first = clause.commands[0]?.command;
+    const test = first?.type === "AndOr" ? first.commands[0] : first;
+    const readsLines = test?.type === "Command" && test.name?.value === "read";
+    return this.#rounds(readsLines ? linesOf(context.input()) : [], context, (line) => {
+      this.#list(clause, { ...context, input: () => line });
+      return this.#list(body, readsLines ? { ...context, input: noText } : context);
+    });
+  }
+
+  /** A loop with nothing to go over here and now still shows what its body would do. */
+  #rounds(values: readonly string[], { analysis }: Context, round: (value: string) => Text): Text {
+    analysis.spend("steps", values.length);
+    return analysis.joined((values.length > 0 ? values : [UNKNOWN]).map(round));
+  }
+
+  #command({ name, prefix, args, redirects }: Command, context: Context): Text {
+    const words = name ? [name, ...args].flatMap((word) => this.#argument(word, name.value, context)) : [];
+    const undo: (() => void)[] = [];
+    for (const assignment of prefix) {
+      if (assignment.type !== "Assignment") continue;
+      if (name) undo.unshift(context.scope.save(assignment.name));
+      assign(assignment, context);
+    }
+    const output = redirected(redirects, context, (inner) => {
+      // With no command, as in `$(<file)`, the input is the output.
+      if (words[0] === undefined) return inner === context ? noText : inner.input;
+      const definition = context.scope.functionNamed(words[0]);
+      return definition ? this.#call(definition, words, inner) : this.run(words, inner);
+    });
+    for (const restore of undo) restore();
+    return output;
+  }
+
+  #argument(argument: CommandArgument, program: string, context: Context): string[] {
+    if (argument.type === "Word") return expandWord(argument, context);
+    if (program === "local") [...this.#calls.values()].at(-1)?.unshift(context.scope.save(argument.name));
+    assign(argument, context);
+    return [`${argument.name}=${context.scope.get(argument.name)?.[0] ?? ""}`];
+  }
+
+  #call(definition: ShellFunction, words: readonly string[], context: Context): Text {
+    // Inside a function, its own name is recursion, which shows nothing new.
+    if (this.#calls.has(definition)) return unknownText;
+    const { scope } = context;
+    const { args } = scope;
+    const undo = [(): void => void (scope.args = args)];
+    this.#calls.set(definition, undo);
+    scope.args = words;
+    const output = this.#node(definition.body, context);
+    this.#calls.delete(definition);
+    for (const restore of undo) restore();
+    return output;
+  }
+}
+
+function inSubshell(context: Context): Context {
+  return { ...context, scope: new Scope(context.scope) };
+}
+
+function assign({ name, value, append, index }: Assignment, context: Context): void {
+  const { scope, analysis } = context;
+  const before = append || index ? (scope.get(name) ?? []) : [];
+  analysis.spend("text", before.length);
+  if (value.type === "ArrayValue") {
+    scope.set(name, [...before, ...value.elements.flatMap((word) => expandWord(word, context))]);
+    return;
+  }
+  const text = expandText(value, context);
+  const at = Math.min(index ? Number(expandText(index, context)) : 0, before.length);
+  const place = at >= 0 ? at : before.length;
+  scope.set(name, before.toSpliced(place, 1, append ? (before[place] ?? "") + text : text));
+}

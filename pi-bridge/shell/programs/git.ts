@@ -1,0 +1,216 @@
+/** What git's commands do to the work tree. */
+import type { Command } from "../command.ts";
+import { UNKNOWN, type Reach, type Text } from "../effects.ts";
+import { entryAt, realPath } from "../files/disk.ts";
+import { fileStates, type FileState } from "../files/git-index.ts";
+import { ignoredBelow, listing, workTreeOf, type Filter } from "../files/ignore.ts";
+import { below, childOf, nameOf } from "../files/paths.ts";
+import { hasWildcard, matchesWildcard } from "../files/wildcard.ts";
+import { filesBy, listBelow } from "./listing.ts";
+import { printLines } from "./printing.ts";
+import { search } from "./search.ts";
+
+/** A file or folder that a pathspec names, and which of the files in it are meant. */
+interface Target {
+  word: string;
+  path: string;
+  accepts: Filter;
+  isIgnored: Filter;
+  stateOf: (relative: string) => FileState;
+}
+
+const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
+
+function topOf(command: Command): string {
+  return workTreeOf(command.locate(".")) ?? command.locate(".");
+}
+
+function targets(command: Command, pathspecs: readonly string[]): Target[] {
+  const cwd = command.locate(".");
+  const real = (path: string): string => realPath(command.analysis.host, path);
+  const states = fileStates(() => real(cwd));
+  const excluded = pathspecs
+    .filter((spec) => EXCLUSION.test(spec))
+    .map((spec) => spec.replace(EXCLUSION, "").replace(/\/$/, ""));
+  const included = pathspecs.filter((spec) => !EXCLUSION.test(spec));
+  return (included.length > 0 ? included : ["."]).map((magic) => {
+    const spec = magic.startsWith(":/") ? childOf(topOf(command), magic.slice(2)) : magic;
+    const glob = hasWildcard(spec) ? spec : undefined;
+    const word = glob ? glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?[]/)) + 1) || "." : spec;
+    const path = command.locate(word);
+    const accepts: Filter = (relative, isFolder) => {
+      const name = below(cwd, childOf(path, relative)) ?? relative;
+      if (nameOf(relative) === ".git" || excluded.some((pattern) => matchesWildcard(pattern, name)))
+        return false;
+      return isFolder || !glob || matchesWildcard(glob, word === "." ? relative : childOf(word, relative));
+    };
+    const stateOf = (relative: string): FileState => states(childOf(real(path), relative));
+    return { word, path, accepts, isIgnored: ignoredBelow(path), stateOf };
+  });
+}
+
+/** The files that git tracks or would track. */
+function unignored({ accepts, isIgnored }: Target): Filter {
+  return (relative, isFolder) => accepts(relative, isFolder) && !isIgnored(relative, isFolder);
+}
+
+function inState(target: Target, ...states: FileState[]): Filter {
+  const accepts = unignored(target);
+  return (relative, isFolder) =>
+    accepts(relative, isFolder) && (isFolder || states.includes(target.stateOf(relative)));
+}
+
+/** Any file may differ in another commit. One with no changes of its own most likely stays, unless it is named. */
+function overwrite(command: Command, pathspecs: readonly string[], isRemoval = false): void {
+  for (const target of targets(command, pathspecs)) {
+    const spares: Reach["spares"] = (file) => {
+      const relative = below(realPath(command.analysis.host, target.path), file);
+      return Boolean(relative) && !isRemoval && target.stateOf(relative ?? "") !== "changed";
+    };
+    command.write(target.word, { tree: { accepts: unignored(target) }, entry: true, folder: true, spares });
+  }
+}
+
+/** The operands that are paths and not revisions: those after `--`, or else those that git would find on disk. */
+function pathsOf(command: Command, operands = command.operands): readonly string[] {
+  const { beforeDashes } = command.invocation;
+  if (beforeDashes !== undefined) return command.operands.slice(beforeDashes);
+  return operands.filter(
+    (word) => word.includes("*") || EXCLUSION.test(word) || entryAt(command.locate(word)),
+  );
+}
+
+export function checkout(command: Command): void {
+  const [, ...later] = command.operands;
+  const named = command.has("b B orphan") ? [] : pathsOf(command);
+  const paths = command.invocation.beforeDashes === undefined ? [...new Set([...named, ...later])] : named;
+  if (paths.length > 0 && !command.has("b B orphan")) overwrite(command, paths);
+  else switchBranch(command);
+}
+
+export function switchBranch(command: Command): void {
+  if (command.has("f")) for (const target of targets(command, [":/"])) discard(command, target, "changed");
+  if (!command.has("b B c C"))
+    command.analysis.unsure("the files that differ on another branch are not known");
+}
+
+function discard(command: Command, target: Target, ...states: FileState[]): void {
+  command.write(target.word, { tree: { accepts: inState(target, ...states) }, entry: true, folder: true });
+}
+
+export function restore(command: Command): void {
+  if (command.operands.length > 0 && (command.has("W") || !command.has("S")))
+    overwrite(command, command.operands);
+}
+
+export function reset(command: Command): void {
+  if (command.has("hard")) overwrite(command, [":/"]);
+}
+
+export function remove(command: Command): void {
+  if (command.operands.length > 0) overwrite(command, command.operands, true);
+}
+
+export function stash(command: Command): void {
+  const paths = command.invocation.path.includes("save") ? [] : command.operands;
+  if (paths.length > 0) return overwrite(command, paths);
+  const states: FileState[] = command.has("u a") ? ["changed", "untracked"] : ["changed"];
+  for (const target of targets(command, [":/"])) discard(command, target, ...states);
+}
+
+export function clean(command: Command): void {
+  const isKept = listing(command.values("e"));
+  const entersNew = command.has("d") || command.operands.length > 0;
+  for (const target of targets(command, command.operands)) {
+    const ignoredAbove = (relative: string): boolean =>
+      relative.includes("/") && isIgnored(relative.slice(0, relative.lastIndexOf("/")), true);
+    const isIgnored: Filter = (relative, isFolder) =>
+      target.isIgnored(relative, isFolder) || ignoredAbove(relative);
+    const accepts: Filter = (relative, isFolder) => {
+      if (!target.accepts(relative, isFolder) || isKept(relative, isFolder)) return false;
+      if (isFolder) return command.has("x X") || !isIgnored(relative, true);
+      if (target.stateOf(relative) !== "untracked" || (!entersNew && ignoredAbove(relative))) return false;
+      return command.has("x") || isIgnored(relative, false) === command.has("X");
+    };
+    command.write(target.word, { tree: { accepts }, entry: true, folder: true });
+  }
+}
+
+const NO_CONTENTS = "stat numstat shortstat name-only name-status summary quiet s";
+
+/** A diff shows a file that it names, and of a folder's files those that have changed. */
+export function diff(command: Command): Text | undefined {
+  const paths = command.has("no-index") ? command.operands : pathsOf(command);
+  if (
+    command.has("name-only") &&
+    command.invocation.path[0] === "diff" &&
+    paths.length === command.operands.length
+  ) {
+    return listFiles(command, (target) => inState(target, "changed"));
+  }
+  if (paths.length === 0 || (command.has(NO_CONTENTS) && !command.has("p"))) return undefined;
+  for (const target of targets(command, paths)) {
+    command.read(target.word, { tree: { accepts: inState(target, "changed") }, folder: true });
+  }
+  return undefined;
+}
+
+export function log(command: Command): void {
+  if (command.has("p")) diff(command);
+  for (const range of command.values("L")) command.read(range.slice(range.lastIndexOf(":") + 1));
+}
+
+/** `revision:path` is a file as it was then. */
+export function show(command: Command): void {
+  const isCatFile = command.invocation.path[0] === "cat-file";
+  for (const word of isCatFile && command.has("t s e") ? [] : command.operands) {
+    const path = /^(?::\d|[^:]*):([^/!^(].*)/.exec(word)?.[1];
+    if (path) command.read(/^\.\.?\//.test(path) ? path : childOf(topOf(command), path));
+  }
+  if (!isCatFile) diff(command);
+}
+
+export function gitGrep(command: Command): Text | undefined {
+  const paths = pathsOf(command, command.has("regexp file") ? command.operands : command.operands.slice(1));
+  const outputs = targets(command, paths).flatMap(
+    (target) => search(command, [target.word], () => unignored(target)) ?? [],
+  );
+  return outputs.length > 0 ? command.analysis.joined(outputs) : undefined;
+}
+
+export function archive(command: Command): void {
+  for (const target of targets(command, command.operands.slice(1))) {
+    command.read(target.word, { tree: { accepts: unignored(target) } });
+  }
+}
+
+export function lsFiles(command: Command): Text {
+  const states: FileState[] = [
+    ...(command.has("m") ? ["changed" as const] : []),
+    ...(command.has("o") ? ["untracked" as const] : []),
+  ];
+  return listFiles(command, (target) =>
+    states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
+  );
+}
+
+function listFiles(command: Command, filterOf: (target: Target) => Filter): Text {
+  const chosen = targets(command, command.operands);
+  return printLines(command, () =>
+    chosen.flatMap((target) => {
+      if (!command.analysis.isFolder(target.path)) return target.word;
+      const files = listBelow(command, target.word, target.path, filesBy(filterOf(target)));
+      return files.map((file) => file.replace(/^\.\//, ""));
+    }),
+  );
+}
+
+export function revParse(command: Command): Text {
+  const top = command.has("show-toplevel") ? topOf(command) : UNKNOWN;
+  return () => `${top}\n`;
+}
+
+export function clone(command: Command): void {
+  const [source = "", folder = nameOf(source).replace(/\.git$/, "")] = command.operands;
+  command.write(folder, { folder: true });
+}

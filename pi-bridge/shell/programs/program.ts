@@ -1,0 +1,55 @@
+import type { Command } from "../command.ts";
+import type { Text } from "../effects.ts";
+
+/** What a program does with its command line. Lists are names separated by spaces. */
+export interface Program {
+  /**
+   * The options that have several spellings or take a value, as in `r|R|recursive t|target-directory=`. The mark at
+   * the end says what the value is: `=` a word, `==` two words, `?` a word that must be attached, `<` a file that is
+   * read, `=<` a word and then such a file, `>` a file that is written, `@` a folder to work in.
+   * `D:d,f` makes `-D` short for `-d -f`.
+   */
+  options?: string;
+  /** What is done to each operand in turn; the last goes for all the rest. The roles are listed in `apply.ts`. */
+  operands?: string;
+  /** Other roles for the operands when one of some options is given. The first that applies is used. */
+  with?: Record<string, string>;
+  /** The options that make it go into folders, or true if it always does. */
+  recursive?: string | true;
+  /** The options with which it only tells what it would do. */
+  dryRun?: string;
+  /** It runs the rest of its command line, after this many operands of its own. */
+  wraps?: number;
+  /** Its options end at the first operand. */
+  optionsFirst?: true;
+  /** Its long options have one dash, so `-delete` is not `-d -e -l -t`. */
+  oneDash?: true;
+  /** It may do more than this entry tells. */
+  opaque?: true;
+  subcommands?: Programs;
+  /** What the fields above cannot say. It may give what the program prints. */
+  does?: (command: Command) => Text | void;
+}
+
+/** Programs by name. One key may hold several names, separated by spaces; for a subcommand they are synonyms. */
+export type Programs = Record<string, Program>;
+
+const SYNONYMS = new Map([
+  ["nodejs", "node"],
+  ["py", "python"],
+  ["pypy", "python"],
+  ["pi-hooklens", "hooklens"],
+  ["fdfind", "fd"],
+]);
+
+/** The name that a program goes by, however it is called: `/usr/bin/python3.12` is `python`. */
+export function programName(word: string): string {
+  const name = word
+    .slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1)
+    .toLowerCase()
+    .replace(
+      /\.(exe|cmd|bat)$|(?<=^(?:python|pypy|pip|perl|ruby|php))[\d.]+$|^g(?=(?:sed|awk|tar|grep|find|rm|cp|mv)$)/,
+      "",
+    );
+  return SYNONYMS.get(name) ?? name;
+}

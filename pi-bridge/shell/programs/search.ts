@@ -1,0 +1,132 @@
+/** grep and its kin. */
+import type { Command } from "../command.ts";
+import { noText, UNKNOWN, type Text } from "../effects.ts";
+import { readText } from "../files/disk.ts";
+import { searchFilter, type Filter } from "../files/ignore.ts";
+import { nameOf } from "../files/paths.ts";
+import { matchesWildcard } from "../files/wildcard.ts";
+import { filesBy, listBelow, plainRegExp } from "./listing.ts";
+import { inputLines, printLines } from "./printing.ts";
+
+/** A longer line is no path, and is let through any filter untested. */
+const MAX_TESTED = 300;
+
+/** The types of ripgrep whose extensions are not just their name. */
+const TYPES = new Map([
+  ["ts", "ts,tsx,cts,mts"],
+  ["typescript", "ts,tsx,cts,mts"],
+  ["js", "js,jsx,cjs,mjs,vue"],
+  ["py", "py,pyi"],
+  ["python", "py,pyi"],
+  ["rust", "rs"],
+  ["ruby", "rb"],
+  ["md", "md,mdx,markdown"],
+  ["markdown", "md,mdx,markdown"],
+  ["yaml", "yaml,yml"],
+  ["c", "c,h"],
+  ["cpp", "cpp,cc,cxx,hpp,hh,h"],
+  ["sh", "sh,bash,zsh,env"],
+]);
+
+function patternsAndPaths(command: Command): { patterns: string[]; paths: readonly string[] } {
+  const { operands } = command;
+  if (command.has("regexp file files")) return { patterns: command.values("regexp"), paths: operands };
+  return { patterns: operands.slice(0, 1), paths: operands.slice(1) };
+}
+
+export function grep(command: Command): Text | undefined {
+  const [includes = [], excludes = [], skipped = []] = ["include", "exclude", "exclude-dir"].map((name) =>
+    command.values(name),
+  );
+  const named = (patterns: string[], path: string): boolean =>
+    patterns.some((pattern) => matchesWildcard(pattern.replace(/^\.\/|\/$/g, ""), nameOf(path)));
+  const accepts: Filter = (path, isFolder) =>
+    isFolder
+      ? !named(skipped, path)
+      : !named(excludes, path) && (includes.length === 0 || named(includes, path));
+  const isDeep = command.has("r") || command.value("d") === "recurse";
+  const { paths } = patternsAndPaths(command);
+  const chosen = (paths.length === 0 && isDeep ? ["."] : paths).filter(
+    (path) =>
+      (accepts(path, false) && accepts(path, true)) ||
+      accepts(path, command.analysis.isFolder(command.locate(path))),
+  );
+  return search(command, chosen, isDeep ? () => accepts : undefined);
+}
+
+export function ripgrep(command: Command): Text | undefined {
+  const globOf = (type: string): string => `*.{${TYPES.get(type) ?? type},${type}}`;
+  const excluded = [...command.values("T").map(globOf), ...command.values("ignore-dir")].map(
+    (glob) => `!${glob}`,
+  );
+  const unrestricted = command.invocation.options.filter(({ names }) => names.includes("u")).length;
+  const options = {
+    globs: [...command.values("t").map(globOf), ...command.values("g"), ...excluded],
+    hidden: command.has("hidden") || unrestricted > 1,
+    ignored: command.has("no-ignore") || unrestricted > 0,
+  };
+  const { paths } = patternsAndPaths(command);
+  const searchesHere = paths.length === 0 && (command.context.input === noText || command.has("files"));
+  return search(command, searchesHere ? ["."] : paths, (folder) => searchFilter(folder, options));
+}
+
+/** Reads `paths`, and with `filterFor` the folders among them too. */
+export function search(
+  command: Command,
+  paths: readonly string[],
+  filterFor?: (folder: string) => Filter,
+): Text | undefined {
+  const places = paths.map((word) => {
+    const path = command.locate(word);
+    return { word, path, accepts: filterFor?.(path) };
+  });
+  for (const { word, accepts } of command.has("files") ? [] : places)
+    command.read(word, { tree: accepts && { accepts } });
+
+  if (command.has("files files-with-matches files-without-match")) {
+    // Which files hold the pattern can change before the command runs, so any that is searched may be listed.
+    const spares = command.has("files-with-matches")
+      ? (file: string): boolean => lacksMatch(command, file)
+      : undefined;
+    return printLines(command, () =>
+      places.flatMap(({ word, path, accepts }) =>
+        accepts && command.analysis.isFolder(path)
+          ? listBelow(command, word, path, filesBy(accepts, spares))
+          : word,
+      ),
+    );
+  }
+  if (paths.length > 1 || (filterFor && paths.length > 0) || command.has("o c q n")) return undefined;
+  return printLines(command, () => {
+    const matches = matcherOf(command);
+    const isKept = (line: string): boolean => line.includes(UNKNOWN) || matches(line) !== command.has("v");
+    return inputLines(command, paths).filter(isKept);
+  });
+}
+
+/** Tells whether a line matches, and gives undefined where that is not known. */
+function matcherOf(command: Command): (line: string) => boolean | undefined {
+  const isBasic = /^[fz]?grep$|^git$/.test(command.name) && !command.has("E P");
+  const dialect = command.has("F") || command.name === "fgrep" ? "fixed" : isBasic ? "basic" : "extended";
+  const { patterns } = patternsAndPaths(command);
+  const flags = command.has("i smart-case") ? "i" : "";
+  const tests = patterns.flatMap((pattern) => plainRegExp(pattern, dialect, flags) ?? []);
+  if (tests.length < patterns.length || command.has("file")) return () => undefined;
+  const isLoose = command.has("w x");
+  return (line) => {
+    if (line.length > MAX_TESTED) return undefined;
+    if (/[*+{]/.test(patterns.join(""))) command.analysis.budget.text -= line.length ** 2 / 16;
+    if (command.analysis.budget.text < 0) return undefined;
+    return tests.some((test) => test.test(line)) && (isLoose ? undefined : true);
+  };
+}
+
+function lacksMatch(command: Command, file: string): boolean {
+  const matches = matcherOf(command);
+  const words = patternsAndPaths(command).patterns.flatMap(
+    (pattern) => pattern.toLowerCase().match(/(?<!\\)\w+/g) ?? [],
+  );
+  const lacks = (line: string): boolean =>
+    (matches(line) ?? words.some((word) => line.toLowerCase().includes(word))) === false;
+  return (readText(file) ?? "").split("\n").every(lacks);
+}

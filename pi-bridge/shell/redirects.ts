@@ -1,0 +1,48 @@
+import type { Redirect, Redirection } from "unbash";
+import type { Context } from "./command.ts";
+import { noText, type Text } from "./effects.ts";
+import { expandHereDoc, expandText, expandWord } from "./words.ts";
+
+/** Follows a command with its redirections in place, and gives what is left of its output. */
+export function redirected(
+  redirects: readonly Redirection[],
+  context: Context,
+  follow: (inner: Context) => Text,
+): Text {
+  if (redirects.length === 0) return follow(context);
+  const { analysis } = context;
+  let { input } = context;
+  let output = noText;
+  const sinks: { path: string; append: boolean }[] = [];
+
+  for (const redirect of redirects) {
+    if (redirect.type === "HereDoc") input = expandHereDoc(redirect, context);
+    else if (redirect.type === "HereString") {
+      const text = redirect.target ? expandText(redirect.target, context) : "";
+      input = (): string => `${text}\n`;
+    } else {
+      const { operator, descriptor } = redirect;
+      for (const path of filesOf(redirect, context)) {
+        if (operator.startsWith("<")) {
+          analysis.record({ kind: "read", path });
+          input = analysis.contents(path);
+        }
+        if (!operator.includes(">")) continue;
+        const takesOutput = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
+        analysis.record({ kind: "write", path, text: takesOutput ? () => output() : noText });
+        if (takesOutput) sinks.push({ path, append: operator.endsWith(">>") });
+      }
+    }
+  }
+
+  output = follow(input === context.input ? context : { ...context, input });
+  for (const { path, append } of sinks) analysis.store(path, output, append);
+  return sinks.length > 0 ? noText : output;
+}
+
+function filesOf({ operator, target }: Redirect, context: Context): string[] {
+  const words = target ? expandWord(target, context) : [];
+  return words
+    .filter((word) => word !== "" && !(operator.endsWith("&") && /^\d*-?$/.test(word)))
+    .map((word) => context.analysis.locate(context.scope.cwd, word));
+}

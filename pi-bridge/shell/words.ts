@@ -1,0 +1,177 @@
+/** The shell's expansions: from the words as typed to the words that a program gets. */
+import { forEachChild } from "unbash";
+import type { HereDoc, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
+import type { Context } from "./command.ts";
+import { UNKNOWN, unknownText, type Text } from "./effects.ts";
+import { expandGlob } from "./files/glob.ts";
+import { expandHome } from "./files/paths.ts";
+import { escapeWildcards, expandBraces, hasWildcard, unescapeWildcards } from "./files/wildcard.ts";
+import { parameterValues } from "./parameters.ts";
+import { Scope } from "./scope.ts";
+
+/** While a word is put together it is a pattern, with marks for where it splits and for a pair of quotes. */
+const SPLIT = "\uFDD0";
+const QUOTED = "\uFDD1";
+/** A longer numeric range is followed for its two ends and one unknown value. */
+const MAX_RANGE = 100;
+
+/** The words that one typed word becomes. */
+export function expandWord(word: Word, context: Context): string[] {
+  if (!word.parts) return [atHome(word, word.value, context)];
+  const { analysis, scope } = context;
+  const fields = expandBraces(patternOf(word, context), expandRange)
+    .flatMap((choice) => choice.split(SPLIT))
+    .filter((field) => field !== "");
+  analysis.spend("steps", fields.length);
+  return fields.flatMap((field) => {
+    const pattern = field.replaceAll(QUOTED, "");
+    const found = hasWildcard(pattern) ? expandGlob(pattern, scope.cwd, analysis) : [];
+    return found.length > 0 ? found : unescapeWildcards(pattern);
+  });
+}
+
+/** A word where the shell neither splits nor globs, as in an assignment. */
+export function expandText(word: Word, context: Context): string {
+  return atHome(
+    word,
+    word.parts?.map((part) => valuesOf(part, context).join(" ")).join("") ?? word.value,
+    context,
+  );
+}
+
+export function expandHereDoc({ body, delimiter, operator }: HereDoc, context: Context): Text {
+  const literal = (): string => (delimiter?.quoted ? body.text : body.text.replace(/\\\n|\\([$`\\])/g, "$1"));
+  const expanded = body.parts?.map((part) => valuesOf(part, context).join(" ")).join("");
+  return context.analysis.lazy(() => {
+    const text = expanded ?? literal();
+    return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
+  });
+}
+
+/** Follows the substitutions in syntax that has no other effect, such as a test or a sum. */
+export function followSubstitutions(node: SyntaxNode, context: Context): void {
+  if (node.type === "Script") substitute(node, context);
+  else forEachChild(node, (child) => followSubstitutions(child, context));
+}
+
+function atHome(word: Word, text: string, { analysis }: Context): string {
+  return word.text.startsWith("~") ? expandHome(analysis.host, text) : text;
+}
+
+function patternOf(word: Word, context: Context): string {
+  const pattern = word.parts?.map((part) => partPattern(part, context)).join("") ?? word.text;
+  const home = /^~(?=\/|$)/.test(word.text) && escapeWildcards(context.analysis.host.home);
+  return home ? home + pattern.slice(1) : pattern;
+}
+
+function partPattern(part: WordPart, context: Context): string {
+  switch (part.type) {
+    case "Literal":
+      return escapeWildcards(part.value);
+    case "Glob":
+      return part.text;
+    case "ExtendedGlob":
+      if (part.operator === "@") return `{${part.pattern.replaceAll("|", ",")},${UNKNOWN}}`;
+      context.analysis.unsure("it has an extended glob");
+      return "*";
+    case "BraceExpansion": {
+      const inner = part.parts?.map((one) => (one.type === "Literal" ? one.text : partPattern(one, context)));
+      return inner ? `{${inner.join("")}}` : part.text;
+    }
+    case "SimpleExpansion":
+    case "ParameterExpansion":
+    case "CommandExpansion":
+      return valuesOf(part, context)
+        .map((value) =>
+          splitFields(value, context.scope)
+            .join(SPLIT)
+            .replace(/[\\{},]/g, "\\$&"),
+        )
+        .join(SPLIT);
+    default:
+      return valuesOf(part, context)
+        .map((value) => QUOTED + escapeWildcards(value))
+        .join(SPLIT);
+  }
+}
+
+export function splitFields(text: string, scope: Scope): string[] {
+  const separators = scope.get("IFS")?.[0] ?? " \t\n";
+  return text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, "\\$&")}]+`));
+}
+
+/** One value, or several for `"$@"` and `"${list[@]}"`. */
+function valuesOf(part: WordPart, context: Context): string[] {
+  const values = rawValuesOf(part, context);
+  for (const value of values) context.analysis.spend("text", value.length + 1);
+  return values;
+}
+
+function rawValuesOf(part: WordPart, context: Context): string[] {
+  const { analysis, scope } = context;
+  switch (part.type) {
+    case "Literal":
+    case "SingleQuoted":
+    case "AnsiCQuoted":
+      return [part.value];
+    case "DoubleQuoted":
+    case "LocaleString":
+      return quotedValues(part.parts, context);
+    case "SimpleExpansion": {
+      const values = scope.get(part.text.slice(1)) ?? [UNKNOWN];
+      return part.text === "$@" ? values : [part.text === "$*" ? values.join(" ") : (values[0] ?? "")];
+    }
+    case "ParameterExpansion":
+      return analysis.nested(() =>
+        parameterValues(part, scope, {
+          text: (word) => expandText(word, context),
+          pattern: (word) => patternOf(word, context).replaceAll(QUOTED, "").replaceAll(SPLIT, " "),
+          spend: (amount) => analysis.spend("text", amount),
+        }),
+      );
+    case "CommandExpansion":
+      return [substitute(part.script, context)().trimEnd()];
+    case "ProcessSubstitution": {
+      const pipe = `/dev/fd/${analysis.made.texts.size + 10}`;
+      analysis.store(pipe, substitute(part.script, context), false);
+      return [pipe];
+    }
+    case "ArithmeticExpansion":
+      followSubstitutions(part, context);
+      return [UNKNOWN];
+    default:
+      return [part.text];
+  }
+}
+
+function quotedValues(parts: readonly WordPart[], context: Context): string[] {
+  const values: string[] = parts.length === 0 ? [""] : [];
+  for (const part of parts) {
+    valuesOf(part, context).forEach((value, index) =>
+      values.push(index === 0 ? (values.pop() ?? "") + value : value),
+    );
+  }
+  return values;
+}
+
+function substitute(script: ParsedScript | undefined, context: Context): Text {
+  return script ? context.shell.script(script, { ...context, scope: new Scope(context.scope) }) : unknownText;
+}
+
+function expandRange(body: string): string[] | undefined {
+  const [, from, to, step = "1"] =
+    /^(-?\d{1,15}|[a-z])\.\.(-?\d{1,15}|[a-z])(?:\.\.-?(\d+))?$/i.exec(body) ?? [];
+  if (from === undefined || to === undefined) return undefined;
+  const letters = Number.isNaN(Number(from));
+  if (letters !== Number.isNaN(Number(to))) return undefined;
+  const [first = 0, last = 0] = [from, to].map((end) => (letters ? end.charCodeAt(0) : Number(end)));
+  const stride = Number(step) || 1;
+  const length = Math.floor(Math.abs(last - first) / stride) + 1;
+  if (length > MAX_RANGE) return [from, UNKNOWN, to];
+  return Array.from({ length }, (_, index) => {
+    const value = first + Math.sign(last - first) * stride * index;
+    return letters
+      ? String.fromCharCode(value)
+      : String(value).padStart(from.startsWith("0") ? from.length : 0, "0");
+  });
+}

@@ -52,7 +52,7 @@ export async function backtest(
   let doneBytes = 0;
   for (const session of sessions) {
     const reader = new EntryReader(session.file);
-    rehearsal.begin(session);
+    rehearsal.open(session);
     for await (const entry of orElse(reader.read(rehearsal.words), () => unreadable.push(session.file))) {
       signal?.throwIfAborted();
       rehearsal.take(entry);

@@ -1,8 +1,8 @@
 import { open } from "node:fs/promises";
 import { parseEntry, type Entry, type EntryOf } from "./entries.ts";
 
-/** Each read gives the event loop a turn, so this also bounds how long a reader holds it. */
-const CHUNK_BYTES = 64 * 1024;
+/** Reads start small, for a header. Each gives the event loop a turn, so the largest bounds how long it is held. */
+const CHUNK_BYTES = { first: 16 * 1024, largest: 256 * 1024 };
 const NEWLINE = 0x0a;
 const decoder = new TextDecoder();
 
@@ -53,13 +53,8 @@ async function* linesOf(file: string, position: number): AsyncGenerator<Buffer[]
   const handle = await open(file);
   try {
     let begun: Buffer[] = [];
-    for (;;) {
-      const { buffer, bytesRead } = await handle.read(
-        Buffer.allocUnsafe(CHUNK_BYTES),
-        0,
-        CHUNK_BYTES,
-        position,
-      );
+    for (let size = CHUNK_BYTES.first; ; size = Math.min(size * 2, CHUNK_BYTES.largest)) {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(size), 0, size, position);
       if (bytesRead === 0) break;
       position += bytesRead;
       const lines: Buffer[] = [];

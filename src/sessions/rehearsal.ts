@@ -1,6 +1,6 @@
 import type { Layout } from "../../pi-bridge/layout.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
-import type { Candidate, Evaluator } from "../../pi-bridge/rules/evaluator.ts";
+import type { Candidate, Evaluator, Written } from "../../pi-bridge/rules/evaluator.ts";
 import type { DeclaredRule } from "../../pi-bridge/rules/model.ts";
 import { readRulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { alternatives } from "../../pi-bridge/rules/schema.ts";
@@ -46,6 +46,9 @@ export class Rehearsal {
   readonly #rule: DeclaredRule;
   readonly #evaluator: Evaluator;
   readonly #needsProgress: boolean;
+  readonly #needsWrites: boolean;
+  /** False for a rule that only a finish can set off. */
+  readonly #watchesCalls: boolean;
   /** A fork begins with a copy of its parent's entries, which keep their ids and times. */
   readonly #seen = new Set<string>();
   #unsure = 0;
@@ -53,13 +56,16 @@ export class Rehearsal {
 
   #session: PastSession = { id: "", file: "", cwd: "", forked: false };
   #branch = new BranchProgress();
-  readonly #unanswered = new Map<string, RecordedCall>();
+  /** The calls of this turn, each with what it writes if it runs. */
+  readonly #begun = new Map<string, Written[]>();
   readonly #blocked = new Set<string>();
 
   constructor(layout: Layout, rule: DeclaredRule) {
     this.#rule = rule;
     this.#evaluator = readRulebook(layout).evaluatorFor([rule]);
-    this.#needsProgress = this.#uses("wrote") || this.#uses("used") || this.#uses("finishes");
+    this.#watchesCalls = alternatives(rule.when).some(({ finishes }) => !finishes);
+    this.#needsWrites = this.#uses("wrote");
+    this.#needsProgress = this.#needsWrites || this.#uses("used") || this.#uses("finishes");
   }
 
   /** The words that mark the lines it needs, where it does not need them all. Most of a file is tool output. */
@@ -67,7 +73,7 @@ export class Rehearsal {
     return this.#needsProgress ? undefined : ['"toolCall"', '"nestedCalls"', '"bashExecution"'];
   }
 
-  begin(session: PastSession): void {
+  open(session: PastSession): void {
     this.#session = session;
     this.#branch = new BranchProgress();
   }
@@ -79,7 +85,7 @@ export class Rehearsal {
     else if (entry.kind === "hit" && entry.hit.call && entry.hit.outcome === "blocked")
       this.#blocked.add(entry.hit.call.id);
     else if (entry.kind === "shell" && this.#rule.includeUser && this.#isOriginal(entry))
-      this.#judge({ tool: "bash", input: { command: entry.command } }, entry.at);
+      this.#judge({ tool: "bash", input: { command: entry.command }, cwd: this.#session.cwd }, entry.at);
   }
 
   notReplayed(): string[] {
@@ -103,12 +109,9 @@ export class Rehearsal {
 
   #reply(reply: EntryOf<"reply">): void {
     const original = this.#isOriginal(reply);
-    this.#unanswered.clear();
+    this.#begun.clear();
     this.#blocked.clear();
-    for (const call of reply.calls) {
-      this.#unanswered.set(call.callId, call);
-      if (original) this.#judge(call, reply.at);
-    }
+    for (const call of reply.calls) this.#begin(call, reply.at, original);
     if (reply.calls.length > 0 || reply.cutShort || this.#branch.sentBack || !this.#needsProgress) return;
     const [candidate] = this.#evaluator.judgeFinish(() => this.#branch.progress);
     if (!candidate) return;
@@ -119,11 +122,10 @@ export class Rehearsal {
   #result(result: EntryOf<"result">): void {
     const original = result.nested.length > 0 && this.#isOriginal(result);
     for (const call of result.nested) {
-      if (original) this.#judge(call, result.at);
-      this.#ended(call, call);
+      this.#begin(call, result.at, original);
+      this.#end(call);
     }
-    const call = this.#unanswered.get(result.callId);
-    if (call) this.#ended(call, result);
+    this.#end(result);
   }
 
   #isOriginal({ id = "", at }: Entry): boolean {
@@ -133,24 +135,27 @@ export class Rehearsal {
     return !copied;
   }
 
-  #judge(recorded: Omit<RecordedCall, "callId"> & { callId?: string }, at: number): void {
-    const { callId, tool, input } = recorded;
+  #begin({ callId, tool, input }: RecordedCall, at: number, original: boolean): void {
+    const call = { tool, input: input ?? {}, cwd: this.#session.cwd };
+    if (original && !input) this.#withoutInput++;
+    if (original) this.#judge(call, at, callId);
+    this.#begun.set(callId, this.#needsWrites ? this.#evaluator.written(call) : []);
+  }
+
+  #judge(call: Call, at: number, callId?: string): void {
     this.calls++;
-    if (!input) this.#withoutInput++;
-    const { candidates, unsure } = this.#evaluator.judge(this.#callOf(recorded), () => this.#branch.progress);
+    if (!this.#watchesCalls) return;
+    const { candidates, unsure } = this.#evaluator.judge(call, () => this.#branch.progress);
     if (unsure.length > 0) this.#unsure++;
-    if (candidates[0]) this.#record(candidates[0], { at, callId, tool, summary: summarise(input) });
+    if (candidates[0])
+      this.#record(candidates[0], { at, callId, tool: call.tool, summary: summarise(call.input) });
   }
 
-  #ended(call: RecordedCall, { failed }: Ending): void {
-    if (!this.#needsProgress || this.#blocked.has(call.callId)) return;
+  #end({ callId, tool, failed }: Ending): void {
+    if (!this.#needsProgress || this.#blocked.has(callId)) return;
     // A command that fails may have written its files first. An edit that fails has not.
-    const wroteNothing = failed && (call.tool === "edit" || call.tool === "write");
-    this.#branch.ran(call.tool, wroteNothing ? [] : this.#evaluator.written(this.#callOf(call)));
-  }
-
-  #callOf({ tool, input = {} }: Pick<RecordedCall, "tool" | "input">): Call {
-    return { tool, input, cwd: this.#session.cwd };
+    const wroteNothing = failed && (tool === "edit" || tool === "write");
+    this.#branch.ran(tool, wroteNothing ? [] : (this.#begun.get(callId) ?? []));
   }
 
   #record(

@@ -21,7 +21,7 @@ export interface Change {
   edits: FileEdit[];
   move?: Move | undefined;
   /** Whose running sessions must hear of it, and whether it is about a hook's level or about the bridge itself. */
-  concerns?: { scope: Scope; hook?: string; bridge?: true } | undefined;
+  concerns?: { scope: Scope; hook?: { file: string; name: string }; bridge?: true } | undefined;
   /** The names of other rules that move with this one. The user is told before the change is made. */
   alsoMoves: string[];
   /** Whatever else the user should know, such as why a level is stored and not written in the source. */

@@ -1,6 +1,6 @@
 /** New rules, made from a file or from a call that the agent made. */
 import { statSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename, relative, resolve, sep } from "node:path";
 import type { Layout } from "../../pi-bridge/layout.ts";
 import { type Call, effectsOf } from "../../pi-bridge/rules/call.ts";
 import { literalGlob } from "../../pi-bridge/rules/globs.ts";
@@ -48,24 +48,23 @@ function guard(root: string, { kind, path }: Pick<Access, "kind" | "path">): Dra
   const place = inside === undefined ? resolve(path) : relative(inside, path);
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const glob = place === "" ? "**" : literalGlob(place) + (isFolder ? "/**" : "");
-  const shown = place === "" ? "the project" : place.replaceAll("\\", "/");
+  const shown = place.replaceAll(sep, "/") || "the project";
   const name = basename(path);
   return kind === "write"
     ? rule(`guard ${name}`, `Catch changes to ${shown}`, { writes: glob }, `Ask before you change ${shown}.`)
     : rule(`hide ${name}`, `Catch reads of ${shown}`, { reads: glob }, `Ask before you read ${shown}.`);
 }
 
-/** A run as a rule would name it, from the narrow to the wide: with its options, with its subcommand, or alone. */
+/** A run as a rule would name it: with its options, with its first words, or alone. Values may be secrets, and stay out. */
 function phrasesOf(run: Run, accesses: readonly Access[]): string[] {
-  const { program, args } = run;
-  const operands = accesses.filter(({ by }) => by === run).map(({ path }) => basename(path));
-  const options = args.flatMap((arg) => /^--?[a-z][\w-]*(?==|$)/i.exec(arg) ?? []);
-  const words = args.filter(
-    (arg, index) => isPlain(arg) && !operands.includes(arg) && !args[index - 1]?.startsWith("-"),
+  const { path, options, operands } = run.invocation;
+  const files = accesses.filter(({ by }) => by === run).map((access) => basename(access.path));
+  const flags = options.flatMap(({ word, value }) =>
+    value === undefined && /^-[\w-]+$/.test(word) ? word : [],
   );
-  const [subcommand = ""] = words;
-  const phrases = [[subcommand, ...new Set(options)], words.slice(0, 2), [subcommand]];
-  return phrases.map((phrase) => [program, ...phrase].filter(Boolean).join(" "));
+  const words = operands.slice(0, 2).filter((word) => isPlain(word) && !files.includes(word));
+  const endings = [[...new Set(flags)], words].filter((ending) => ending.length > 0);
+  return [...endings, []].map((ending) => [run.program, ...path, ...ending].join(" "));
 }
 
 /** A word that means the same in a `runs` pattern as on a command line. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { Refusal } from "./change.ts";
 
@@ -26,6 +26,15 @@ export function refusalOf(error: unknown, attempt: string): unknown {
 /** The path with its links resolved, or as it is if there is nothing there. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : path;
+}
+
+/** What is in a folder, or nothing if it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 export function lineEndOf(text: string): string {

@@ -4,6 +4,7 @@ import { extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-brid
 import type { Problem } from "../../pi-bridge/protocol.ts";
 import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
 import { FORMAT_VERSION, type StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
+import { located } from "../../pi-bridge/text.ts";
 import { type FileEdit, Refusal } from "./change.ts";
 import { lineEndOf, readText, realPath } from "./files.ts";
 import { removeIfEmpty, removeMember, setMember } from "./jsonc.ts";
@@ -26,8 +27,8 @@ export function editRules(layout: Layout, scope: Scope, edit: (text: string) => 
   return { file, before, after };
 }
 
-export function unreadableRefusal({ file, line, message }: Problem): Refusal {
-  return new Refusal(`${file}:${line}: ${message} The file was left as it is.`);
+export function unreadableRefusal(problem: Problem): Refusal {
+  return new Refusal(`${located(problem)} The file was left as it is.`);
 }
 
 /** A file that is empty, or holds only comments, gets the object that the rules go in. */

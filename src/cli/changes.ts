@@ -54,8 +54,12 @@ export async function level(project: Project, request: Request): Promise<number>
 
 /** Only a running session knows of a hook loaded with `-e`, but most names are found without asking one. */
 async function findAnywhere(project: Project, name: string, { scope }: Request): Promise<ProjectRule> {
-  if (!project.rules.some((rule) => rule.name === name)) await meetSessions(project, { brief: true });
-  return project.find(name, scope);
+  try {
+    return project.find(name, scope);
+  } catch {
+    await meetSessions(project, { brief: true });
+    return project.find(name, scope);
+  }
 }
 
 interface Made<C extends Change = Change> {

@@ -1,7 +1,7 @@
 /** The commands that only read. */
-import { text as readAll } from "node:stream/consumers";
+import { readFileSync } from "node:fs";
 import type { Descriptor, Problem } from "../../pi-bridge/protocol.ts";
-import { messageOf, plural } from "../../pi-bridge/text.ts";
+import { located, messageOf, plural } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";
 import type { CheckedHit } from "../project/check.ts";
@@ -26,7 +26,7 @@ export async function list(project: Project, { scope, json }: Request): Promise<
     rules.length > 0 ? [] : findings.filter(isError),
   );
   for (const problem of [...project.rulesFiles.flatMap(({ problems }) => problems), ...unread])
-    warn(located(problem));
+    warn(shown(problem));
   for (const descriptor of unreachable) warn(unreached(descriptor).message);
   return project.rulesFiles.some(({ unreadable }) => unreadable) ? 2 : 0;
 }
@@ -61,7 +61,7 @@ export async function check(
 ): Promise<number> {
   const call = {
     tool,
-    input: parseInput(input === "-" ? await readAll(process.stdin) : input),
+    input: parseInput(input === "-" ? readFileSync(0, "utf8") : input),
     cwd: process.cwd(),
   };
   const verdict = project.check(call);
@@ -71,7 +71,7 @@ export async function check(
     print([...found, ...verdict.unsure.map((reason) => `Not fully understood: ${reason}`)].join("\n"));
   }
   for (const { problems, unreadable } of project.rulesFiles)
-    if (!unreadable) problems.map(located).forEach(warn);
+    if (!unreadable) problems.map(shown).forEach(warn);
   if (project.trust === "refused")
     warn("Pi does not trust this project, so it would not apply the project's rules.");
   return verdict.hits.length > 0 ? 1 : 0;
@@ -130,7 +130,7 @@ export async function doctor(project: Project, { json }: Request): Promise<numbe
   else
     print(
       findings
-        .map((each) => located({ ...each, message: `${each.severity}: ${each.message} [${each.code}]` }))
+        .map((each) => shown({ ...each, message: `${each.severity}: ${each.message} [${each.code}]` }))
         .join("\n"),
     );
 
@@ -154,6 +154,6 @@ function isError({ severity }: Finding): boolean {
   return severity === "error";
 }
 
-function located({ file, line, message }: Problem): string {
-  return shorten(`${file}:${line}: ${message}`);
+function shown(problem: Problem): string {
+  return shorten(located(problem));
 }

@@ -1,11 +1,11 @@
 import type { Project } from "../project/project.ts";
-import { type Visit, visitSessions } from "../sessions/pairing.ts";
+import { visit } from "../project/visit.ts";
+import type { Visit } from "../sessions/pairing.ts";
 
 /** Tells the project which of its sessions are running. The links come back closed, with what they brought. */
 export async function meetSessions(project: Project, { brief }: { brief: boolean }): Promise<Visit> {
-  const { agentDir, root } = project.layout;
-  const visit = await visitSessions(agentDir, { folders: [root], brief });
-  for (const link of visit.links) link.close();
-  if (visit.links.length > 0) project.refresh(visit.links.map(({ state }) => state));
-  return visit;
+  const met = await visit(project.layout, "project", brief);
+  for (const link of met.links) link.close();
+  if (met.links.length > 0) project.refresh(met.links.map(({ state }) => state));
+  return met;
 }

@@ -6,7 +6,7 @@ import type { Change } from "../authoring/change.ts";
 import { readText } from "../authoring/files.ts";
 import { reconcile } from "../authoring/hooks/reconcile.ts";
 import type { Link } from "../sessions/link.ts";
-import { visitSessions } from "../sessions/pairing.ts";
+import { visit } from "./visit.ts";
 
 const RELOAD = "Run /reload there.";
 
@@ -14,8 +14,7 @@ const RELOAD = "Run /reload there.";
 export async function alignSessions(layout: Layout, change: Change): Promise<string[]> {
   if (!change.concerns) return [];
   const { scope, hook, bridge } = change.concerns;
-  const folders = scope === "project" ? [layout.root] : undefined;
-  const { links, unreachable } = await visitSessions(layout.agentDir, { folders, brief: true });
+  const { links, unreachable } = await visit(layout, scope, true);
 
   const outcomes = links.map(async (link): Promise<string[]> => {
     try {
@@ -43,14 +42,14 @@ export async function alignSessions(layout: Layout, change: Change): Promise<str
 async function alignHook(
   link: Link,
   state: SessionState,
-  hook: string,
+  { file: hook, name }: { file: string; name: string },
   scope: Scope,
 ): Promise<string | undefined> {
   if (!state.tracing) return `hides its hooks from the bridge, so only a source edit can apply. ${RELOAD}`;
   const loaded = await link.request("loadedSource", { hook });
   if (loaded === null) return state.trusted || scope === "personal" ? "has not loaded this hook." : undefined;
   // The file is read again in case another window has changed it since.
-  const edit = reconcile({ file: hook, scope, packaged: false }, loaded, readText(hook) ?? "");
+  const edit = reconcile({ file: hook, name, scope, packaged: false }, loaded, readText(hook) ?? "");
   if (!edit)
     return `loaded a version of this hook that differs in more than levels, so the change waits for a reload. ${RELOAD}`;
   const { hooks } = await link.request("applyEdit", edit);

@@ -2,7 +2,6 @@ import type { Scope } from "../../pi-bridge/layout.ts";
 import { type Level, rank, strictest } from "../../pi-bridge/levels.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
 import type { Candidate } from "../../pi-bridge/rules/evaluator.ts";
-import type { RulesFile } from "../../pi-bridge/rules/model.ts";
 import type { Inventory } from "./inventory.ts";
 
 export interface Verdict {
@@ -29,22 +28,13 @@ export interface CheckedHit {
 
 /** Judges a call as if it were the first after a prompt. */
 export function check(inventory: Inventory, call: Call): Verdict {
-  const { candidates, unsure } = inventory
-    .rulebook()
-    .evaluator.judge(call, () => ({ wrote: [], used: new Set() }));
-  const hits = [...inventory.files().flatMap(holdOf), ...candidates.map(hitOf)];
+  const { evaluator, holds } = inventory.rulebook();
+  const { candidates, unsure } = evaluator.judge(call, () => ({ wrote: [], used: new Set() }));
+  const hits = [...holds, ...candidates].map(hitOf);
   const level = strictest(hits.filter(({ open }) => open.length === 0).map((hit) => hit.level));
   return { level, hits: hits.sort((a, b) => rank(b.level) - rank(a.level)), unsure };
 }
 
 function hitOf({ rule: { name, scope, level, message, file, line }, why, open }: Candidate): CheckedHit {
   return { rule: name, scope, level, message, why, file, line, open: open?.conditions ?? [] };
-}
-
-/** A session that starts with an unreadable rules file holds every call. */
-function holdOf({ unreadable, scope }: RulesFile): CheckedHit[] {
-  if (!unreadable) return [];
-  const { file, line, message: why } = unreadable;
-  const message = "Calls are held until the rules file is fixed.";
-  return [{ rule: "rules-file", scope, level: "soft-block", message, why, file, line, open: [] }];
 }

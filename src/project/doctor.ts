@@ -38,17 +38,17 @@ function inRulesFile(inventory: Inventory, { problems, storedLevels }: RulesFile
     ...storedLevels.flatMap((stored) => {
       const why = whyUnmatched(inventory, stored);
       const message = `The level stored for ${stored.name} does nothing: ${why}. Remove it and set the level again.`;
-      return why ? [warning("stored-level-unmatched", stored.file, message, stored.line)] : [];
+      return why ? [warning("stale-level", stored.file, message, stored.line)] : [];
     }),
   ];
 }
 
+/** A level that reaches its hook and matches none of its rules is among the hook's own findings. */
 function whyUnmatched(inventory: Inventory, stored: StoredLevel): string | undefined {
   const hook = inventory.hooks().find(({ file }) => file === stored.hook);
   // A file that no setting names may still be given to Pi with -e.
   if (!hook) return existsSync(stored.hook) ? undefined : `there is no ${stored.hook}`;
-  if (hook.scope !== stored.scope) return `${hook.name} is a ${hook.scope} hook`;
-  return hook.rules.some((rule) => holds(stored, rule)) ? undefined : `no rule of ${hook.name} matches it`;
+  return hook.scope === stored.scope ? undefined : `${hook.name} is a ${hook.scope} hook`;
 }
 
 function misnamed({ layout }: Inventory, scope: Scope): Finding[] {

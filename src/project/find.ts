@@ -7,12 +7,13 @@ const MOST_NAMES = 20;
 
 /** The one rule that a typed name stands for. `hook:name` tells a hook's rule from a declared one of the same name. */
 export function findRule(inventory: Inventory, name: string, scope: Scope | undefined): ProjectRule {
-  const rules = inventory.rules().filter((rule) => !scope || rule.scope === scope);
+  const inScope = (rule: ProjectRule): boolean => !scope || rule.scope === scope;
+  const rules = inventory.rulesLike(name).filter(inScope);
   const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
   const found =
     exact.length > 0 ? exact : rules.filter((rule) => rule.name.toLowerCase() === name.toLowerCase());
   const [first, second] = found;
-  if (!first) throw whyMissing(inventory, name, scope) ?? unknown(name, rules);
+  if (!first) throw whyMissing(inventory, name, scope) ?? unknown(name, inventory.rules().filter(inScope));
   if (!second) return first;
   if (found.some((rule) => rule.scope !== first.scope))
     throw new Refusal(
@@ -26,7 +27,7 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
 /** The rule as the files hold it now, which a rule shown in a view may not be. */
 export function currentRule(inventory: Inventory, { name, kind, scope }: ProjectRule): ProjectRule {
   const [rule, twin] = inventory
-    .rules()
+    .rulesLike(name)
     .filter((each) => each.name === name && each.kind === kind && each.scope === scope);
   if (!rule) throw whyMissing(inventory, name, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
   if (twin) throw givenTwice(rule, twin);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Layout, Scope } from "../../pi-bridge/layout.ts";
+import { hookName, type Layout, type Scope } from "../../pi-bridge/layout.ts";
 import { LEVELS } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import {
@@ -14,6 +14,7 @@ import { Rulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { alternatives } from "../../pi-bridge/rules/schema.ts";
 import { type Bridge, readBridge } from "../authoring/bridge.ts";
 import { Refusal } from "../authoring/change.ts";
+import type { Finding } from "../authoring/finding.ts";
 import { discoverHooks, type HookFile } from "../authoring/hooks/discover.ts";
 import { type Hook, type HookRule, scanHooks } from "../authoring/hooks/scan.ts";
 import type { Rule } from "../authoring/rule.ts";
@@ -34,6 +35,7 @@ export class Inventory {
   readonly sessions: readonly SessionState[];
   /** The folder that holds the bridge to install. */
   readonly shipped: string;
+  readonly #scanned = new Map<string, Hook>();
 
   constructor(layout: Layout, shipped: string, sessions: readonly SessionState[]) {
     this.layout = layout;
@@ -71,21 +73,25 @@ export class Inventory {
       .map(({ file, scope }) => ({ file, scope, packaged: false }));
   });
 
-  readonly hooks = once((): Hook[] =>
-    scanHooks([...this.#discovered().hooks, ...this.adHocHooks()], this.rulebook().storedLevels),
-  );
+  readonly hooks = once((): Hook[] => this.#scan(() => true));
 
-  readonly rules = once((): ProjectRule[] => {
-    const { rules, automations } = this.rulebook();
-    const [builtIn, declared] = [rules.filter(isSelfGuard), rules.filter((rule) => !isSelfGuard(rule))];
-    const inUse = this.files().length > 0 || Object.keys(this.bridges()).length > 0;
-    return [
-      ...declared.map(fromDeclared),
-      ...this.hooks().flatMap((hook) => hook.rules),
-      ...automations.map(fromAutomation),
-      ...(inUse ? builtIn.map(fromDeclared) : []),
-    ];
+  /** The first fault in a hook that makes Pi exit at its start, and so stops every rule. */
+  readonly fatal = once((): Finding | undefined => {
+    const findings = this.hooks().flatMap((hook) => hook.findings);
+    return findings.find(({ code }) => code === "syntax-error" || code === "no-factory");
   });
+
+  readonly rules = once((): ProjectRule[] => this.#rulesWith(this.hooks()));
+
+  /** Every rule that could go by a name, and others. A hook's rules are named after it, so few hooks need parsing. */
+  rulesLike(name: string): ProjectRule[] {
+    const typed = name.toLowerCase();
+    return this.#rulesWith(this.#scan(({ file }) => typed.includes(hookName(file).toLowerCase())));
+  }
+
+  hasBridge(): boolean {
+    return Object.values(this.bridges()).some(({ damaged }) => !damaged);
+  }
 
   fileOf(scope: Scope): RulesFile | undefined {
     return this.files().find((file) => file.scope === scope);
@@ -99,15 +105,33 @@ export class Inventory {
   }
 
   hookOf(rule: HookRule): Hook {
-    const hook = this.hooks().find(({ file }) => file === rule.hook);
+    const hook = this.#scanned.get(rule.hook) ?? this.hooks().find(({ file }) => file === rule.hook);
     if (!hook) throw new Refusal(`The hook ${rule.hook} is no longer there.`);
     return hook;
+  }
+
+  #scan(isWanted: (hook: HookFile) => boolean): Hook[] {
+    const files = [...this.#discovered().hooks, ...this.adHocHooks()].filter(isWanted);
+    const hooks = scanHooks(files, this.rulebook().storedLevels);
+    for (const hook of hooks) this.#scanned.set(hook.file, hook);
+    return hooks;
+  }
+
+  #rulesWith(hooks: Hook[]): ProjectRule[] {
+    const { rules, automations } = this.rulebook();
+    const inUse = this.files().length > 0 || this.hasBridge();
+    return [
+      ...rules.filter((rule) => !isSelfGuard(rule)).map(fromDeclared),
+      ...hooks.flatMap((hook) => hook.rules),
+      ...automations.map(fromAutomation),
+      ...rules.filter((rule) => inUse && isSelfGuard(rule)).map(fromDeclared),
+    ];
   }
 }
 
 function once<T>(read: () => T): () => T {
-  let kept: T | undefined;
-  return () => (kept ??= read());
+  let kept: { value: T } | undefined;
+  return () => (kept ??= { value: read() }).value;
 }
 
 function isSelfGuard({ name }: DeclaredRule): boolean {

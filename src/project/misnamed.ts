@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bridgeDir, extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
+import { namesIn } from "../authoring/files.ts";
 
 /** The right name, and what people type or an editor saves in its place. */
 const NEAR_MISS = /^\.?hook[-_]?lense?([-_.](rules|config))?\.(json[c5]?|ya?ml)(\.(txt|jsonc?))?$/i;
@@ -16,12 +16,4 @@ export function misnamedRulesFiles(layout: Layout, scope: Scope): string[] {
       namesIn(folder).flatMap((name) => (NEAR_MISS.test(name) ? [join(folder, name)] : [])),
     )
     .filter((file) => !read.includes(file));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

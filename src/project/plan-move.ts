@@ -3,15 +3,15 @@ import { dirname, join, relative, sep } from "node:path";
 import { extensionsDir, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
 import type { StoredLevel } from "../../pi-bridge/rules/model.ts";
 import type { StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
-import { type Change, changeOf, Refusal } from "../authoring/change.ts";
+import { type Change, changeOf, type Move, Refusal } from "../authoring/change.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Hook } from "../authoring/hooks/scan.ts";
 import { cutMember, pasteMember } from "../authoring/jsonc.ts";
-import { strandedImport } from "../authoring/portable.ts";
+import { strandedImport } from "../authoring/stranded.ts";
 import { editRules, storeLevels } from "../authoring/rules-file.ts";
 import { liesIn } from "../sessions/workspace.ts";
 import type { Inventory, ProjectRule } from "./inventory.ts";
-import { namesIn, withBridge } from "./plan-rule.ts";
+import { takenNames, withBridge } from "./plan-rule.ts";
 
 const REACH: Record<Scope, string> = {
   personal: "It now holds in all your projects, and no longer for your teammates.",
@@ -55,7 +55,7 @@ function moveHook(inventory: Inventory, hook: Hook, scope: Scope): Change {
   const moving = inventory.hooks().filter(({ file }) => liesIn(from, file));
   const names = moving.flatMap(({ rules }) => rules.map(({ name }) => name));
   refuseTaken(inventory, names, scope);
-  refuseEntangled(inventory, from, moving);
+  refuseEntangled(inventory, { from, to }, moving);
 
   const change = { ...changeOf(`Moved ${from} to ${to}.`), move: { from, to }, alsoMoves: names };
   const stored = inventory.fileOf(hook.scope)?.storedLevels.filter((each) => liesIn(from, each.hook)) ?? [];
@@ -81,25 +81,23 @@ function homeOf({ layout }: Inventory, { name, file, scope, packaged }: Hook): s
 }
 
 function refuseTaken(inventory: Inventory, names: string[], scope: Scope): void {
-  const taken = namesIn(inventory, scope);
+  const taken = takenNames(inventory, scope);
   const clash = names.find((name) => taken.has(name));
   if (clash) throw new Refusal(`There is already a ${scope} rule named ${clash}, so nothing was moved.`);
 }
 
 /** An import that no longer resolves stops Pi from starting, and for a personal hook it does so in every project. */
-function refuseEntangled(inventory: Inventory, home: string, moving: Hook[]): void {
-  const user = inventory
-    .hooks()
-    .find((hook) => !moving.includes(hook) && hook.files.some((file) => liesIn(home, file)));
-  if (user) throw new Refusal(`${user.file} imports from ${home}, so nothing was moved.`);
-  const stranded = strandedImport(
-    home,
-    moving.flatMap(({ files }) => files),
-  );
-  if (stranded)
-    throw new Refusal(
-      `${stranded.file} imports "${stranded.specifier}", which would be left behind, so nothing was moved.`,
-    );
+function refuseEntangled(inventory: Inventory, move: Move, moving: Hook[]): void {
+  const staying = inventory.hooks().filter((hook) => !moving.includes(hook));
+  const user = staying.find(({ files }) => files.some((file) => liesIn(move.from, file)));
+  if (user) throw new Refusal(`${user.file} imports from ${move.from}, so nothing was moved.`);
+  for (const hook of moving) {
+    const lost = strandedImport(hook.file, move);
+    if (lost)
+      throw new Refusal(
+        `${lost.file} imports "${lost.specifier}", which would be left behind, so nothing was moved.`,
+      );
+  }
 }
 
 function specOf(stored: StoredLevel, hook: string): StoredLevelSpec {

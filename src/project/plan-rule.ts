@@ -12,9 +12,9 @@ import type { Inventory, ProjectRule } from "./inventory.ts";
 
 export function planLevel(inventory: Inventory, rule: ProjectRule, level: Level): Change {
   const { scope } = rule;
-  return rule.kind === "hook"
-    ? { ...planLevelOfHook(inventory, rule, level), concerns: { scope, hook: rule.hook } }
-    : { ...planLevelOfEntry(inventory, rule, level), concerns: { scope } };
+  if (rule.kind !== "hook") return { ...planLevelOfEntry(inventory, rule, level), concerns: { scope } };
+  const { file, name } = inventory.hookOf(rule);
+  return { ...planLevelOfHook(inventory, rule, level), concerns: { scope, hook: { file, name } } };
 }
 
 function planLevelOfEntry(inventory: Inventory, rule: ProjectRule, level: Level): Change {
@@ -63,11 +63,13 @@ function planLevelOfHook(inventory: Inventory, rule: HookRule, level: Level): Ch
   ];
   const summary = `Set ${name} from ${rule.level} to ${level}: ${how.join(" and ")}.`;
   const change = { ...changeOf(summary, [...stored, ...edits], notes), alsoMoves };
-  return storing ? withBridge(inventory, scope, change) : change;
+  if (storing) return withBridge(inventory, scope, change);
+  if (!inventory.hasBridge()) change.notes.push("With no bridge, a running Pi takes this only at /reload.");
+  return change;
 }
 
 export function planNewRule(inventory: Inventory, draft: Draft, scope: Scope): Change & { name: string } {
-  const taken = namesIn(inventory, scope);
+  const taken = takenNames(inventory, scope);
   let { name } = draft;
   for (let number = 2; taken.has(name); number++) name = `${draft.name}-${number}`;
   const spec = draft.section === "rules" ? withLevel(draft) : draft.spec;
@@ -82,7 +84,7 @@ function withLevel({ spec: { message, ...conditions } }: Draft & { section: "rul
 }
 
 /** The names in use in a scope, those of invalid entries included. */
-export function namesIn(inventory: Inventory, scope: Scope): Set<string> {
+export function takenNames(inventory: Inventory, scope: Scope): Set<string> {
   const entries = [...inventory.rules(), ...(inventory.fileOf(scope)?.invalid ?? [])];
   return new Set(entries.filter((entry) => entry.scope === scope).map(({ name }) => name));
 }

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { basename } from "node:path";
 import { isEventName } from "../../pi-bridge/events.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import { plural } from "../../pi-bridge/text.ts";
@@ -20,6 +21,16 @@ type Standing = "live" | "pending" | "absent" | { reason: string };
 const UNTRUSTED = "Pi does not trust this project";
 
 export function stateOf(inventory: Inventory, rule: ProjectRule): RuleState {
+  if (rule.kind !== "hook") return stateInSessions(inventory, rule);
+  if (!isEventName(rule.event)) return notRunning(`Pi has no ${rule.event} event`);
+  const state = stateInSessions(inventory, rule);
+  // A misspelt field may or may not be what this rule hangs on, so the doubt is shown and no more is claimed.
+  const fault = inventory.hookOf(rule).findings.find(({ severity }) => severity === "error");
+  if (!fault || state.status === "not-running") return state;
+  return { ...state, text: `${state.text}; has an error at ${basename(fault.file)}:${fault.line}` };
+}
+
+function stateInSessions(inventory: Inventory, rule: ProjectRule): RuleState {
   const standings = inventory
     .sessionsFor(rule.scope)
     .map((session) => ({ id: session.id, standing: standingIn(inventory, rule, session) }))
@@ -31,7 +42,6 @@ export function stateOf(inventory: Inventory, rule: ProjectRule): RuleState {
   );
   const elsewhere = live > 0 && rule.level !== "off" ? `; live in ${plural(live, "session")}` : "";
 
-  if (rule.kind === "hook" && !isEventName(rule.event)) return notRunning(`Pi has no ${rule.event} event`);
   if (reload.length > 0) return { status: "pending", text: `pending a reload${elsewhere}`, reload };
   if (rule.level === "off") return { status: "idle", text: "off", reload };
   if (live > 0) {
@@ -48,8 +58,9 @@ function notRunning(reason: string): RuleState {
 function stateWithoutSessions(inventory: Inventory, rule: ProjectRule): RuleState {
   const { decision } = rule.scope === "project" ? inventory.trust() : { decision: "trusted" };
   if (decision === "refused") return notRunning(UNTRUSTED);
-  const bridged = Object.values(inventory.bridges()).some(({ damaged }) => !damaged);
-  if (bridged) return { status: "idle", text: "no Pi session is running", reload: [] };
+  const fatal = inventory.fatal();
+  if (fatal) return notRunning(`Pi cannot start, for an error at ${basename(fatal.file)}:${fatal.line}`);
+  if (inventory.hasBridge()) return { status: "idle", text: "no Pi session is running", reload: [] };
   if (rule.kind !== "hook") return notRunning("the bridge is not installed");
   if (rule.stored) return notRunning("its stored level needs the bridge, which is not installed");
   return { status: "idle", text: "runs unseen until the bridge is installed", reload: [] };

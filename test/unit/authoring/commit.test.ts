@@ -11,7 +11,7 @@ import { commit } from "../../../src/authoring/commit.ts";
 import { REPO, TestProject } from "../../support/project.ts";
 
 const HOOK = ".pi/extensions/guard.ts";
-const IMPORT_COMMIT = `import { commit } from "${pathToFileURL(join(REPO, "src/authoring/commit.ts"))}";`;
+const IMPORT_COMMIT = `import { commit } from "${pathToFileURL(join(REPO, "src/authoring/commit.ts")).href}";`;
 const onPosix = process.platform === "win32" ? it.skip : it;
 
 const editOf = (project: TestProject, file: string, before, after) => ({

@@ -72,7 +72,7 @@ describe("editing JSON with comments", () => {
     const check = (property) => fc.assert(property, { seed: 7, numRuns: 2000 });
 
     it("adds and removes a member without losing a value or a comment", () => {
-      check(
+      return check(
         fc.property(objects, (text) => {
           const added = setMember(text, ["new", "name"], { x: [1] });
           assert.deepEqual(valueOf(added), { ...valueOf(text), new: { name: { x: [1] } } });
@@ -84,7 +84,7 @@ describe("editing JSON with comments", () => {
     });
 
     it("moves a member without losing a value or a comment", () => {
-      check(
+      return check(
         fc.property(objects, objects, fc.nat(3), (source, other, index) => {
           const target = other.replaceAll('"k', '"t');
           const { [`k${index}`]: moved, ...others } = valueOf(source);

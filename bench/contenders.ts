@@ -36,7 +36,7 @@ function hooklens(project: TestProject, count: number) {
     { when, level: "hard-block", message: "Not allowed." },
   ]);
   project.withRules({ rules: Object.fromEntries(rules) }, "personal");
-  return join(REPO, "dist/bridge/index.js");
+  return join(REPO, "dist/bridge/index.ts");
 }
 
 function permissionSystem(project: TestProject, count: number) {

@@ -124,9 +124,9 @@ export class Bridge {
   }
 
   #followPublicEvents(start: Pi.SessionStartEvent): void {
-    const on = this.#parts.pi.on as (name: string, handler: (event: unknown) => void) => void;
+    const pi = this.#parts.pi as { on(name: string, handler: (event: unknown) => void): void };
     const names = Object.keys(EVENTS).filter((name) => !NOT_FOLLOWED.has(name));
-    for (const name of names) on(name, (event) => this.#onEvent(name, event));
+    for (const name of names) pi.on(name, (event) => this.#onEvent(name, event));
     this.#onEvent(start.type, start);
     this.#parts.terminal.warn(UNTRACED);
   }

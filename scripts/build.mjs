@@ -35,7 +35,7 @@ const targets = {
       outfile: "dist/bridge/bridge.cjs",
       banner: { js: header },
     });
-    await writeFile("dist/bridge/index.js", `${header}\n${await readFile("pi-bridge/index.js", "utf8")}`);
+    await writeFile("dist/bridge/index.ts", `${header}\n${await readFile("pi-bridge/entry.js", "utf8")}`);
   },
 
   async extension() {

@@ -63,7 +63,9 @@ export function onRunner(host: Host, pi: ExtensionAPI, listener: (tap: Tap) => v
   const bindCore = prototype?.["bindCore"];
   if (!prototype || typeof bindCore !== "function") return;
 
-  const attach = (runner: unknown): void => void (isRunner(runner) && listener(new Tap(host, runner)));
+  const attach = (runner: unknown): void => {
+    if (isRunner(runner)) listener(new Tap(host, runner));
+  };
   (pi.on as (event: string, handler: typeof attach) => void)(ATTACH, attach);
 
   if (prototype[PATCHED]) return;

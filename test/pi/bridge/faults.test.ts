@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { afterEach, describe, it } from "mocha";
@@ -8,7 +8,7 @@ import { pairingDir } from "../../../pi-bridge/layout.ts";
 import { PROTOCOL } from "../../../pi-bridge/protocol.ts";
 import { installApart } from "../../support/install.ts";
 import { Pi, piIn, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
-import { eventually } from "../../support/project.ts";
+import { eventually, REPO } from "../../support/project.ts";
 import { descriptors, pair } from "./client.ts";
 import { guarded, hook, MESSAGE, PARSER, RELOADER } from "./fixtures.ts";
 
@@ -239,6 +239,17 @@ describe("a bridge under change", () => {
     assert.deepEqual(
       (await runPi(project.write(".pi/extensions/a.ts", skips), [write(PARSER)])).results,
       WALL,
+    );
+  });
+
+  it("sees hooks in a project of ES modules that has its own copy of Pi", async () => {
+    const project = guarded("notify")
+      .write("package.json", '{ "type": "module" }')
+      .write(".pi/extensions/a.ts", WARNS);
+    symlinkSync(join(REPO, "node_modules"), project.path("node_modules"));
+    assert.deepEqual(
+      (await runPi(project, [write(PARSER)])).hits.map(({ rule }) => rule),
+      ["a", "parser-guard"],
     );
   });
 

@@ -125,7 +125,7 @@ describe("weakenings", () => {
     [{ wrappers: [] }, [`"rtk" is no longer a wrapper`]],
   ]) {
     it(`finds ${expected[0] ?? "none in a raise"}`, () => {
-      assert.deepEqual(weakenings(book(base), book({ ...base, ...change })), expected);
+      assert.deepEqual(weakenings(book(base), book(Object.assign({}, base, change))), expected);
     });
   }
 });

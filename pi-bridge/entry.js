@@ -1,3 +1,4 @@
+// Installed as index.ts. In a package of "type": "module", Node would import a .js and give it a second copy of Pi.
 import { createRequire } from "node:module";
 import * as pi from "@earendil-works/pi-coding-agent";
 
@@ -8,4 +9,4 @@ const bundle = require.resolve("./bridge.cjs");
 const { createFactory } = require(bundle);
 delete require.cache[bundle];
 
-export default createFactory(pi, bundle.replace(/bridge\.cjs$/, "index.js"));
+export default createFactory(pi, bundle.replace(/bridge\.cjs$/, "index.ts"));

@@ -58,7 +58,7 @@ function ownEntries(scope: Scope, dir: string, setting: string[]): Candidate[] {
 }
 
 function isBridge(file: string): boolean {
-  if (basename(file) !== "index.js") return false;
+  if (basename(file) !== "index.ts") return false;
   const folder = basename(dirname(file));
   return folder === "hooklens" || (folder === "bridge" && existsSync(join(dirname(file), "bridge.cjs")));
 }

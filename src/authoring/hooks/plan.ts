@@ -17,6 +17,7 @@ import {
   couldHideBlock,
   groupOf,
   isAround,
+  isCeilingOver,
   levelUnder,
 } from "./stored.ts";
 
@@ -110,31 +111,22 @@ function sourceAt(
 
 /** The adjustments that hold a rule at a level, changing as little of the others as is safe. */
 function holding(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): Adjustment[] {
-  const isCeiling = (adjustment: Adjustment): boolean => !adjustment.says && isAround(adjustment, rule);
-  const ceiling = others.find(isCeiling);
-  let kept = others.filter((adjustment) => !isCeiling(adjustment));
+  const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule));
+  if (couldHideBlock(rule, level, rules, (other) => levelUnder(kept, other))) {
+    const isAbove = (adjustment: Adjustment): boolean =>
+      rank(adjustment.level) > rank(level) &&
+      rules.some((other) => isAround(rule, other) && catches(adjustment, other));
+    return [...kept.filter((adjustment) => !isAbove(adjustment)), ceilingFor(rule, level)];
+  }
 
-  if (couldHideBlock(rule, level, rules, (other) => levelUnder(kept, other)))
-    return [...kept, ceilingFor(rule, level)];
-  if (ceiling && rank(ceiling.level) >= rank(level)) kept.push(ceiling);
-  // One name has one entry. A ceiling that has it goes on under the name of another rule that it holds down.
-  kept = kept.flatMap((adjustment) => {
-    if (adjustment.rule !== rule.name) return adjustment;
-    const heir = rules.find(
-      (other) =>
-        other !== rule && isAround(adjustment, other) && !kept.some(({ rule: name }) => name === other.name),
-    );
-    return heir && level !== rule.sourceLevel ? ceilingFor(heir, adjustment.level) : [];
-  });
-  if (level !== rule.sourceLevel) kept.push(adjustmentFor(rule, level, rules));
+  // A ceiling stays while the rule is below it, and goes with the rule that it was stored for.
+  const ceiling = others.find((adjustment) => isCeilingOver(adjustment, rule));
+  if (ceiling && ceiling.rule !== rule.name && rank(level) <= rank(ceiling.level)) kept.push(ceiling);
+  if (levelUnder(kept, rule) !== level) kept.push(adjustmentFor(rule, level, rules));
 
   // A rule that now blocks must not sit behind a verdict that an earlier change waived.
-  return kept.filter(
-    (adjustment) =>
-      !rules.some(
-        (other) =>
-          catches(adjustment, other) &&
-          couldHideBlock(other, adjustment.level, rules, (each) => levelUnder(kept, each)),
-      ),
-  );
+  const hides = (adjustment: Adjustment, other: SourceRule): boolean =>
+    catches(adjustment, other) &&
+    couldHideBlock(other, adjustment.level, rules, (each) => levelUnder(kept, each));
+  return kept.filter((adjustment) => !rules.some((other) => hides(adjustment, other)));
 }

@@ -118,9 +118,8 @@ function messageOf({ message }: Row, { lead, handler }: Passage): string {
 function levelsFor(event: string, own: Level): Level[] {
   if (event === "tool_call") return [...LEVELS];
   const canTell = isEventName(event) && !isStreaming(event) && event !== "project_trust";
-  const canCancel = event.startsWith("session_before_");
   return LEVELS.filter(
-    (level) => level === own || (blocks(level) ? canCancel : level !== "append-context" || canTell),
+    (level) => level === own || (!blocks(level) && (level !== "append-context" || canTell)),
   );
 }
 

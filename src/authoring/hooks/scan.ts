@@ -14,7 +14,7 @@ import { MAX_SOURCE_BYTES, withoutBom } from "./modules.ts";
 import { outlineOf, type Outline } from "./outline.ts";
 import { literalsTested } from "./reach.ts";
 import { lineLocator, rulesOf, unique, type SourceRule } from "./rules.ts";
-import { catches, isAround, levelUnder } from "./stored.ts";
+import { catches, isCeilingOver, levelUnder } from "./stored.ts";
 
 export interface HookRule extends Rule, SourceRule {
   kind: "hook";
@@ -148,7 +148,7 @@ function handlersOf(outline: Outline): HookHandler[] {
 }
 
 function applies(stored: StoredLevel, rules: SourceRule[]): boolean {
-  return rules.some((rule) => (stored.says ? catches(stored, rule) : isAround(stored, rule)));
+  return rules.some((rule) => catches(stored, rule) || isCeilingOver(stored, rule));
 }
 
 function lapseOf({ file, line, name, level }: StoredLevel): Finding {

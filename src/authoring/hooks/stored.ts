@@ -11,6 +11,10 @@ export function isAround(
   return event === rule.event && (handler ?? rule.handler) === rule.handler;
 }
 
+export function isCeilingOver(adjustment: Adjustment, rule: SourceRule): boolean {
+  return !adjustment.says && isAround(adjustment, rule);
+}
+
 /** Whether an adjustment's patterns would catch what a rule says. */
 export function catches(adjustment: Adjustment, rule: SourceRule): boolean {
   const { says } = adjustment;
@@ -23,10 +27,11 @@ export function catches(adjustment: Adjustment, rule: SourceRule): boolean {
 
 /** The level at which the bridge holds a rule. */
 export function levelUnder(adjustments: Adjustment[], rule: SourceRule): Level {
-  const own = adjustments.find((adjustment) => catches(adjustment, rule))?.level ?? rule.sourceLevel;
-  return adjustments
-    .filter((adjustment) => !adjustment.says && isAround(adjustment, rule))
-    .reduce((level, ceiling) => (rank(ceiling.level) < rank(level) ? ceiling.level : level), own);
+  const own = adjustments.find((adjustment) => catches(adjustment, rule));
+  const ceiling = adjustments.find((adjustment) => isCeilingOver(adjustment, rule));
+  return (
+    own?.level ?? (ceiling && rank(ceiling.level) < rank(rule.sourceLevel) ? ceiling.level : rule.sourceLevel)
+  );
 }
 
 /** The rules that can only move with this one, itself included. */
@@ -63,13 +68,17 @@ export function adjustmentFor(rule: SourceRule, level: Level, rules: SourceRule[
     if (patterns.length > 0) says[voice] = [...new Set(patterns)];
   }
   const adjustment = { rule: rule.name, event: rule.event, says, level };
+  // A lowered dialog should pass on its question, and not its "blocked: no UI". Other rules would see the pretence too.
+  const isAlone = rules.every((other) => !isAround(rule, other) || other.passage === rule.passage);
+  const isLoweredDialog = rule.says.ask !== undefined && !blocks(level) && isAlone;
+  const needsUI = isLoweredDialog || (rule.needsUI && rank(level) > rank("notify"));
   // Without an index it still holds when the user adds a handler above, so it has one only where it must.
   const needsIndex =
-    rule.needsUI || rules.some((other) => other.handler !== rule.handler && catches(adjustment, other));
+    needsUI || rules.some((other) => other.handler !== rule.handler && catches(adjustment, other));
   return {
     ...adjustment,
     ...(needsIndex && rule.handlerHolds && { handler: rule.handler }),
-    ...(rule.needsUI && rank(level) > rank("notify") && { needsUI: true }),
+    ...(needsUI && { needsUI }),
     ...(rule.speaksOnce && blocks(level) && { speaksOnce: true }),
   };
 }

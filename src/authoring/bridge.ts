@@ -7,7 +7,7 @@ import { type Change, changeOf, type FileEdit, Refusal } from "./change.ts";
 import { readText } from "./files.ts";
 import type { HookFile } from "./hooks/discover.ts";
 
-const ENTRY = "index.js";
+const ENTRY = "index.ts";
 const BUNDLE = "bridge.cjs";
 
 export interface Bridge {

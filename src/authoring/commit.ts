@@ -60,12 +60,7 @@ function stagedBeside(target: string, label: number | string): string {
 }
 
 async function whileLocked(paths: string[], work: () => void): Promise<void> {
-  const folders = paths.map((path) =>
-    attempt(`create ${path}`, () => {
-      fs.mkdirSync(path, { recursive: true });
-      return fs.realpathSync(path);
-    }),
-  );
+  const folders = paths.map((path) => attempt(`write in ${path}`, () => ensureFolder(path)));
   const releases: (() => Promise<void>)[] = [];
   try {
     // One order for every writer, so that no two wait for each other.
@@ -74,6 +69,15 @@ async function whileLocked(paths: string[], work: () => void): Promise<void> {
   } finally {
     await Promise.allSettled(releases.map((release) => release()));
   }
+}
+
+/** Gives the folder's real path. A recursive `mkdir` would report a read-only disk as a missing file. */
+function ensureFolder(path: string): string {
+  if (!fs.existsSync(path) && dirname(path) !== path) {
+    fs.accessSync(ensureFolder(dirname(path)), fs.constants.W_OK);
+    fs.mkdirSync(path, { recursive: true });
+  }
+  return fs.realpathSync(path);
 }
 
 async function claim(folder: string): Promise<() => Promise<void>> {

@@ -24,7 +24,8 @@ export async function alignSessions(layout: Layout, change: Change): Promise<str
           !state.trusted &&
           "does not trust the project, so the project's rules do not run there.",
         hook && (await alignHook(link, state, hook, scope)),
-        change.move && `keeps the moved hook as it loaded it, without any stored level. ${RELOAD}`,
+        change.move &&
+          `sees the move only at a reload, and until then gives the hook no stored level. ${RELOAD}`,
         bridge && `keeps the bridge that it loaded. ${RELOAD}`,
       ];
       return lags.flatMap((lag) => (lag ? `Pi in ${state.cwd} ${lag}` : []));
@@ -63,7 +64,7 @@ function unanswered({ cwd, protocol, version }: Descriptor, ofHook: boolean): st
   const cause =
     protocol === PROTOCOL ? "did not answer" : `runs bridge ${version}, which this Hooklens cannot speak to`;
   const effect = ofHook
-    ? `A source edit is not in force there until it reloads.`
+    ? "A source edit is not in force there until it reloads, or you set the level again."
     : "It reads the rules at its next call.";
   return `Pi in ${cwd} ${cause}. ${effect}`;
 }

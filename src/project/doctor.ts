@@ -79,7 +79,7 @@ function missingBridge(inventory: Inventory, scope: Scope, init: string): Findin
   if (isInstalled(layout, scope)) {
     const message =
       "The bridge is installed, but Pi skips it. Look for an exclusion in settings.json, or for an ignore or index file in the extensions folder.";
-    return [error("bridge-skipped", join(bridgeDir(layout, scope), "index.js"), message)];
+    return [error("bridge-skipped", join(bridgeDir(layout, scope), "index.ts"), message)];
   }
   const other = inventory.bridges()[scope === "project" ? "personal" : "project"];
   const rules = inventory.fileOf(scope);
@@ -123,7 +123,7 @@ function subfolders(inventory: Inventory, cwd: string): Finding[] {
   return [...new Set([...running, cwd])]
     .filter((folder) => folder !== root)
     .map((folder) => {
-      const how = running.includes(folder) ? "Pi is running" : "Pi would run, if started here";
+      const how = running.includes(folder) ? "Pi is running" : "Started here, Pi would run";
       const message = `${how} in the subfolder ${folder}, without the project's ${lost}. Start it in ${root}.`;
       return warning("subfolder", anchorOf(inventory), message);
     });

@@ -7,7 +7,7 @@ import type { HookRule } from "../authoring/hooks/scan.ts";
 import type { Inventory, ProjectRule } from "./inventory.ts";
 
 export interface RuleState {
-  /** `idle` is a rule that is off, or that has no session to run in. */
+  /** `idle` is a rule that is off, or that no session is known to run. */
   status: "live" | "pending" | "idle" | "not-running";
   /** In a few words, with the reason if it is not running. */
   text: string;
@@ -16,7 +16,7 @@ export interface RuleState {
 }
 
 /** How a rule stands in one session. `absent` is for a hook that the session was never meant to load. */
-type Standing = "live" | "pending" | "absent" | { reason: string };
+type Standing = "live" | "pending" | "unseen" | "absent" | { reason: string };
 
 const UNTRUSTED = "Pi does not trust this project";
 
@@ -48,7 +48,10 @@ function stateInSessions(inventory: Inventory, rule: ProjectRule): RuleState {
     const others = reason ? `; not running in ${standings.length - live}: ${reason}` : "";
     return { status: "live", text: `live in ${plural(live, "session")}${others}`, reload };
   }
-  return reason ? notRunning(reason) : stateWithoutSessions(inventory, rule);
+  if (reason) return notRunning(reason);
+  if (standings.length > 0)
+    return { status: "idle", text: "runs unseen, as Pi's internals have changed", reload };
+  return stateWithoutSessions(inventory, rule);
 }
 
 function notRunning(reason: string): RuleState {
@@ -75,8 +78,7 @@ function standingIn(inventory: Inventory, rule: ProjectRule, session: SessionSta
 
 function standingOfHook(inventory: Inventory, rule: HookRule, session: SessionState): Standing {
   const loaded = session.hooks.find(({ file }) => file === rule.hook);
-  if (!session.tracing)
-    return { reason: "this Pi hides its hooks from the bridge, so they run unseen, at their own levels" };
+  if (!session.tracing) return rule.stored ? { reason: "this Pi lets no stored level apply" } : "unseen";
   if (!loaded) return standingOfUnloaded(inventory, rule, session);
   const { file, files, print } = inventory.hookOf(rule);
   const editedSince = (path: string): boolean => changedAt(path) > session.loadedAt;

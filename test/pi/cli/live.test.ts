@@ -107,6 +107,15 @@ describe("the command line beside a running Pi", () => {
     assert.equal(await stateOf(files, "wall"), "not running: Pi does not trust this project");
   });
 
+  it("moves a hook to the personal scope, where it holds with no trust and no bridge", async () => {
+    const files = new TestProject({ [HOOK]: GUARD });
+    await hooklens(files, "level parser-guard hard-block");
+    const project = open(files);
+    await project.apply(project.planMove(project.find("parser-guard"), "personal"));
+    const pi = await runPi(files, [write("src/parser/a.ts"), "done"], { approve: false });
+    assert.equal(pi.results[0].isError, true);
+  });
+
   it("goes from an empty project to a backtested wall, and back to no bridge", async () => {
     const files = new TestProject();
     await runPi(files, [write("dist/a.js"), write("src/a.js"), "done"]);

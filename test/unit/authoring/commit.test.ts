@@ -63,7 +63,7 @@ describe("writing a change", () => {
 
   it("undoes a change to the byte, unless the file has moved on", async () => {
     const project = new TestProject({ [HOOK]: "old" });
-    const added = editOf(project, ".pi/extensions/hooklens/index.js", undefined, "bridge");
+    const added = editOf(project, ".pi/extensions/hooklens/index.ts", undefined, "bridge");
     const change = changeOf("", [added, editOf(project, HOOK, "old", "new")]);
     await commit(change);
     await commit(reverse(change));

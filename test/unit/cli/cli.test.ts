@@ -35,7 +35,7 @@ describe("the command line", () => {
     assert.equal((await hooklens(project, "init")).code, 0);
     assert.equal((await hooklens(project, "init --global")).code, 0);
     assert.deepEqual((await hooklens(project, "init --json")).json.files, []);
-    assert.ok(project.has(BRIDGE) && project.has(join(project.extensions("personal"), "hooklens/index.js")));
+    assert.ok(project.has(BRIDGE) && project.has(join(project.extensions("personal"), "hooklens/index.ts")));
     await hooklens(project, "remove");
     await hooklens(project, "remove --global");
     assert.deepEqual(readdirSync(project.extensions()), ["hooklens.jsonc", "parser-guard.ts"]);

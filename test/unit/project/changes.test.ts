@@ -164,7 +164,7 @@ describe("the bridge", () => {
   it("is written bundle first", () => {
     assert.deepEqual(
       install(new TestProject()).edits.map(({ file }) => file.split(/[\\/]/).pop()),
-      ["bridge.cjs", "index.js"],
+      ["bridge.cjs", "index.ts"],
     );
   });
 
@@ -183,7 +183,7 @@ describe("the bridge", () => {
   });
 
   it("stays out of a folder that is someone else's", () => {
-    for (const file of [BRIDGE, ".pi/extensions/hooklens/index.ts", ".pi/extensions/hooklens"]) {
+    for (const file of [BRIDGE, ".pi/extensions/hooklens/index.js", ".pi/extensions/hooklens"]) {
       const files = new TestProject({ [file]: GUARD });
       assert.throws(() => install(files), /is not the Hooklens bridge/);
       assert.throws(() => open(files).planRemoval("project"), /is not the Hooklens bridge/);

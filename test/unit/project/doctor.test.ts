@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, it } from "mocha";
+import { fingerprint } from "../../../pi-bridge/hit.ts";
+import type { SessionState } from "../../../pi-bridge/protocol.ts";
 import { TestProject } from "../../support/project.ts";
 import { BRIDGE, GUARD, HOOK, open, RULES, wall } from "./samples.ts";
 
@@ -87,5 +89,58 @@ describe("why a rule is not running", () => {
       assert.deepEqual(findings(sound().withRules({ hooks: { old: entry } })), [
         `warning stale-level ${RULES}:4`,
       ]);
+  });
+});
+
+describe("a rule's state", () => {
+  function stateIn(files: TestProject, name: string, ...differences: Partial<SessionState>[]) {
+    const { root } = files;
+    const project = open(files);
+    const sound = {
+      cwd: root,
+      root,
+      mode: "tui",
+      trusted: true,
+      tracing: true,
+      reloadQueued: false,
+      problems: [],
+    };
+    const hooks = [loaded(files)];
+    project.refresh(
+      differences.map((own, id) => ({ ...sound, id: `s${id}`, loadedAt: Date.now() + 1000, hooks, ...own })),
+    );
+    return { ...project.stateOf(project.find(name)), codes: project.findings().map(({ code }) => code) };
+  }
+
+  function loaded(files: TestProject, pending: string[] = []) {
+    const print = fingerprint(files.read(HOOK));
+    return { file: files.path(HOOK), scope: "project" as const, events: ["tool_call"], print, pending };
+  }
+
+  it("names the sessions that need a reload, and counts only this project's", () => {
+    const files = sound();
+    const waiting = { hooks: [loaded(files, ["parser-guard"])] };
+    const { text, reload } = stateIn(files, "parser-guard", {}, waiting, { hooks: [] }, { root: files.home });
+    assert.deepEqual([text, reload], ["pending a reload; live in 1 session", ["s1", "s2"]]);
+  });
+
+  it("is pending once a file that the hook imports has changed", () => {
+    const source = GUARD.replace('"A parser change needs a test."', "MESSAGE");
+    const files = sound().write(HOOK, `import { MESSAGE } from "../words.ts";\n${source}`);
+    files.write(".pi/words.ts", 'export const MESSAGE = "Careful.";');
+    assert.equal(stateIn(files, "parser-guard", {}).status, "live");
+    assert.equal(stateIn(files, "parser-guard", { loadedAt: 0 }).status, "pending");
+  });
+
+  it("tells declared rules from hooks in a Pi whose internals have changed", () => {
+    const changed = { tracing: false, hooks: [] };
+    assert.equal(stateIn(sound(), "wall", changed).status, "live");
+    const { status, codes } = stateIn(sound(), "parser-guard", changed);
+    assert.deepEqual([status, codes], ["idle", ["pi-internals"]]);
+  });
+
+  it("is not running while any hook keeps Pi from starting", () => {
+    const files = sound().write(".pi/extensions/broken.ts", "\nexport default (");
+    assert.equal(stateOf(files, "wall"), "not running: Pi cannot start, for an error at broken.ts:2");
   });
 });

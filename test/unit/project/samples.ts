@@ -5,7 +5,7 @@ import { REPO, type TestProject } from "../../support/project.ts";
 
 export const HOOK = ".pi/extensions/parser-guard.ts";
 export const RULES = ".pi/extensions/hooklens.jsonc";
-export const BRIDGE = ".pi/extensions/hooklens/index.js";
+export const BRIDGE = ".pi/extensions/hooklens/index.ts";
 
 export const GUARD = `export default function (pi) {
   pi.on("tool_call", async (event, ctx) => {

@@ -48,12 +48,14 @@ const targets = {
   },
 
   async cli() {
-    await build({
-      ...common,
-      entryPoints: ["src/cli/main.ts"],
-      outfile: "dist/cli.cjs",
-      banner: { js: "#!/usr/bin/env node" },
-    });
+    await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "dist/cli-main.cjs" });
+    // The cache serves only what is loaded after it is on, so the command itself is a stub.
+    const stub = [
+      "#!/usr/bin/env node",
+      'require("node:module").enableCompileCache?.();',
+      'require("./cli-main.cjs");',
+    ];
+    await writeFile("dist/cli.cjs", `${stub.join("\n")}\n`, { mode: 0o755 });
   },
 
   async schema() {

@@ -24,7 +24,7 @@ async function isInForce(source: string): Promise<boolean> {
 }
 
 console.log('Press "Install Bridge" in the notification, or in the Hooklens view. Pi then starts here.');
-await until(() => existsSync(".pi/extensions/hooklens/index.js"));
+await until(() => existsSync(".pi/extensions/hooklens/index.ts"));
 
 const original = readFileSync(HOOK, "utf8");
 const cue = join(agentDir, "cue");

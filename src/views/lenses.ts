@@ -21,7 +21,7 @@ export function showLenses(store: Store, marks: Marks): vscode.Disposable {
     const { hit, ruleKey } = mark;
     const rule = store.projects.rule(ruleKey)?.rule;
     const moved = rule && rule.level !== hit.level ? ` (now ${rule.level})` : "";
-    const title = `$(${CODICONS[hit.level]}) ${plain(hit.rule, 60)}${moved}`;
+    const title = withIcon(CODICONS[hit.level], plain(hit.rule, 60) + moved);
     return [action(title, "openRule", { ruleKey }), ...marks.actionsOf(mark)];
   }
 
@@ -31,7 +31,7 @@ export function showLenses(store: Store, marks: Marks): vscode.Disposable {
     const state = project.stateOf(rule);
     const automation = rule.kind === "automation";
     const level = automation && rule.level !== "off" ? "on" : rule.level;
-    const title = dotted(`$(${CODICONS[rule.level]}) ${level}`, plural(hits, "hit"));
+    const title = dotted(withIcon(CODICONS[rule.level], level), plural(hits, "hit"));
     const status = state.status === "idle" ? [] : [{ title: plain(state.text, 80), command: "" }];
     const backtest = rule.kind === "declared" ? [action("Backtest", "backtest", { ruleKey })] : [];
     if (!vscode.workspace.isTrusted) return [{ title, command: "" }, ...status, ...backtest];
@@ -40,7 +40,12 @@ export function showLenses(store: Store, marks: Marks): vscode.Disposable {
       ...status,
       ...(state.status === "pending" ? [action("Reload Pi", "reloadPi", { ruleKey })] : []),
       ...(suggestion
-        ? [action(`$(lightbulb) Try ${suggestion.level}`, "setLevel", { ruleKey, level: suggestion.level })]
+        ? [
+            action(withIcon("lightbulb", `Try ${suggestion.level}`), "setLevel", {
+              ruleKey,
+              level: suggestion.level,
+            }),
+          ]
         : []),
       ...backtest,
     ];
@@ -68,6 +73,11 @@ export function showLenses(store: Store, marks: Marks): vscode.Disposable {
       { provideCodeLenses, onDidChangeCodeLenses: changed.event },
     ),
   );
+}
+
+/** CodeLens drops an ordinary space after an icon. */
+function withIcon(icon: string, title: string): string {
+  return `$(${icon})\u00a0${title}`;
 }
 
 function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {

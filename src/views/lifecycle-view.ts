@@ -86,6 +86,7 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
       // A new id closes the turn when it ends.
       id: running ? `${node.id} running` : node.id,
       label: `Turn ${node.number}`,
+      current: running && session === sessions.live[0],
       description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
       iconPath: running
         ? icon("loading~spin")

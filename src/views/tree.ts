@@ -6,6 +6,8 @@ export interface Row extends vscode.TreeItem, Target {
   children?: () => Row[] | Promise<Row[]>;
   /** Makes the tooltip, when the pointer asks for it. */
   explain?: () => vscode.MarkdownString;
+  /** Asks to be scrolled into view, once for each id. */
+  current?: boolean;
 }
 
 /** VS Code sends every row to its window on each redraw, so a long list is shown a page at a time. */
@@ -22,7 +24,9 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly #id: string;
   readonly #roots: () => Row[];
   readonly #shown = new Map<string, number>();
+  readonly #parents = new WeakMap<Row, Row | undefined>();
   readonly #showMore: vscode.Disposable;
+  #scrolledTo: string | undefined;
 
   constructor(name: string, roots: () => Row[]) {
     this.#id = `hooklens.${name}`;
@@ -61,8 +65,16 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
       : [more, ...items.slice(-count).map(rowOf)];
   }
 
-  getChildren(parent?: Row): Row[] | Promise<Row[]> | undefined {
-    return parent ? parent.children?.() : this.#roots();
+  async getChildren(parent?: Row): Promise<Row[]> {
+    const rows = (parent ? await parent.children?.() : this.#roots()) ?? [];
+    for (const row of rows) this.#parents.set(row, parent);
+    const current = rows.find((row) => row.current);
+    if (current) setTimeout(() => this.#scrollTo(current));
+    return rows;
+  }
+
+  getParent(row: Row): Row | undefined {
+    return this.#parents.get(row);
   }
 
   getTreeItem(row: Row): Row {
@@ -76,6 +88,14 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
 
   dispose(): void {
     vscode.Disposable.from(this.view, this.#changed, this.#showMore).dispose();
+  }
+
+  /** A user who has selected a row is reading it, and is left there. */
+  #scrollTo(row: Row): void {
+    if (row.id === this.#scrolledTo || !this.view.visible || this.view.selection.length > 0) return;
+    this.#scrolledTo = row.id;
+    // It fails if a redraw has taken the row away, and then there is nothing to show.
+    this.view.reveal(row, { select: false }).then(undefined, () => {});
   }
 }
 

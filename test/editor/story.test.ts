@@ -15,7 +15,7 @@ const WARNING = "The parser is fragile: ask before you change it.";
 const PATTERN = String.raw`const ITEM = /^(.+?)\s+(\d+[.,]\d\d)$/;`;
 
 describe("the story, with the packaged extension and Pi in VS Code's terminal", function () {
-  this.bail();
+  this.bail(true);
   let launch: Launch;
   let code: Workbench;
   const read = (file: string) => readFileSync(join(launch.workspace, file), "utf8");
@@ -48,11 +48,12 @@ describe("the story, with the packaged extension and Pi in VS Code's terminal", 
   });
 
   it("refuses the very next parser edit, in the same run", async () => {
+    await see(code.terminal, /That is the story/);
     await see(code.editor.marks, [
+      / ⟵ The parser changed and no test did/,
       `${PATTERN} ⟵ ${WARNING}`,
       `return { name, cents: toCents(price) }; ⟵ Blocked: ${WARNING}`,
     ]);
-    await see(code.terminal, /That is the story/);
     assert.match(read("src/parser/receipt.js"), /toCents\(price\)/);
     await see(code.rules.rows, /^parser-guard — hard-block · 2 hits, .* · live in 1 session/);
   });

@@ -82,6 +82,7 @@ describe("a workspace of two folders, one opened through a link", () => {
         `${name}/.pi/extensions/guard.ts`,
         hook(`ctx.ui.notify("Mind the ${name}.", "warning");`),
       );
+    project.withRules({}, "personal");
     await retry(async () => {
       const rows = (await code.rules.rows()).map((row) => row.replace(/ — .*/, ""));
       assert.deepEqual(rows, ["shop", "  guard", "bank", "  guard", "Personal", "  self-guard"]);
@@ -104,7 +105,7 @@ describe("a workspace of two folders, one opened through a link", () => {
         ? String.raw`\\.\pipe\hooklens-${process.pid}`
         : join(project.base, "old.sock");
     const server = createServer().listen(socket).unref();
-    const bridge = join(project.extensions("personal"), "hooklens", "index.js");
+    const bridge = join(project.extensions("personal"), "hooklens", "index.ts");
     project.write(bridge, project.read(bridge).replace(/bridge \S+\. /, "bridge 0.0.1. "));
     const descriptor = {
       protocol: PROTOCOL - 1,

@@ -67,7 +67,7 @@ describe("installing", function () {
       const files = await listFiles({ cwd: REPO, packageManager: PackageManager.None });
       const { main, icon, contributes } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
       const named = JSON.stringify({ main, icon, contributes }).match(/(dist|media)\/[^"]+/g) ?? [];
-      const wanted = [...named, "dist/bridge/index.js", "dist/bridge/bridge.cjs", "CHANGELOG.md"];
+      const wanted = [...named, "dist/bridge/index.ts", "dist/bridge/bridge.cjs", "CHANGELOG.md"];
       assert.deepEqual(
         wanted.filter((file) => !files.includes(file)),
         [],

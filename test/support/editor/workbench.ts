@@ -184,6 +184,8 @@ class TextEditor {
 
 class TreeView {
   readonly #pane: Locator;
+  /** Without the copies that stick to the top while the view scrolls. */
+  readonly #items: Locator;
   readonly #page: Page;
 
   constructor(page: Page, title: string) {
@@ -195,7 +197,7 @@ class TreeView {
 
   /** The rows in view, indented by depth, as `<label> — <description>`. */
   rows = async () => {
-    const rows = await this.#pane.getByRole("treeitem").evaluateAll((items) =>
+    const rows = await this.#items.evaluateAll((items) =>
       items
         .sort((a, b) => a.offsetTop - b.offsetTop)
         .map((item) => ({
@@ -210,7 +212,7 @@ class TreeView {
   message = () => texts(this.#pane.locator(".welcome-view-content:visible, .message:visible"));
 
   row(text: string | RegExp) {
-    return this.#pane.getByRole("treeitem").filter({ hasText: text }).first();
+    return this.#items.filter({ hasText: text }).first();
   }
 
   async expand(text: string | RegExp) {

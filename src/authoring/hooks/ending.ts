@@ -93,7 +93,7 @@ function fittedToType(spot: Spot, exit: Spot["exit"]): Ending {
       : { exit };
   if (exit === "return" || (course.isEmpty && course.runsOff)) return { exit: "return" };
   // A function with such a type must keep a `return`, whichever of its rules are lowered.
-  const keepsReturn = ownNodes(spot.host.fn).some(
+  const keepsReturn = ownNodes(spot.host.fn.body).some(
     (node) =>
       node.type === "ReturnStatement" &&
       (!node.argument || textOf(node.argument) === "undefined" || courseAfter(node).isEmpty),

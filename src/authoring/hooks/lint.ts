@@ -1,9 +1,9 @@
 /** The mistakes that make a hook do nothing, or stop Pi from starting. */
-import { readFileSync } from "node:fs";
+
 import { EVENTS, isEventName } from "../../../pi-bridge/events.ts";
 import { messageOf } from "../../../pi-bridge/text.ts";
 import type { Finding } from "../finding.ts";
-import { exportsNamed, withoutBom } from "./modules.ts";
+import { exportsNamed } from "./modules.ts";
 import { plainOutline, type Outline } from "./outline.ts";
 import type { Handler } from "./sites.ts";
 import {
@@ -14,7 +14,6 @@ import {
   lineFinder,
   nodesIn,
   parentOf,
-  parseSource,
   propertyOf,
   rangeOf,
   sourceOf,
@@ -36,9 +35,8 @@ export function lint(outline: Outline): Finding[] {
       ...fieldFindings(tracer, handler),
       ...verdictFindings(handler),
     ]),
-    ...[...tracer.modules.read].flatMap(([file, source]) =>
-      source ? severityFindings(source) : importFindings(file),
-    ),
+    ...severityFindings(tracer, handlers),
+    ...tracer.modules.failures.map(({ file, text, error }) => failureFinding(file, text, error)),
   ];
   return [
     ...new Map(
@@ -47,9 +45,12 @@ export function lint(outline: Outline): Finding[] {
   ];
 }
 
-/** The finding for what the parser threw. Anything but a syntax error is thrown on. */
-export function syntaxFinding(file: string, text: string, error: unknown): Finding {
-  if (!(error instanceof SyntaxError && "pos" in error)) throw error;
+/** The finding for a file that could not be read or parsed. */
+export function failureFinding(file: string, text: string, error: unknown): Finding {
+  if (!(error instanceof SyntaxError && "pos" in error)) {
+    const message = `The rules of this hook cannot be listed: ${messageOf(error)}.`;
+    return { file, line: 1, code: "unreadable", severity: "warning", message };
+  }
   const start = Math.min(Number(error.pos), text.trimEnd().length);
   const problem = messageOf(error).replace(/\.? \(\d+:\d+\)$/, "");
   const message = `Syntax error: ${problem}. Pi will not start until it is fixed.`;
@@ -61,16 +62,6 @@ export function syntaxFinding(file: string, text: string, error: unknown): Findi
     message,
     range: { start, end: Math.min(start + 1, text.length) },
   };
-}
-
-function importFindings(file: string): Finding[] {
-  let text = "";
-  try {
-    parseSource(file, (text = withoutBom(readFileSync(file, "utf8"))));
-    return [];
-  } catch (error) {
-    return error instanceof SyntaxError ? [syntaxFinding(file, text, error)] : [];
-  }
 }
 
 function findingAt(node: Node, code: string, message: string, fix?: Finding["fix"]): Finding {
@@ -278,23 +269,24 @@ function verdictFindings({ event, results }: Handler): Finding[] {
   });
 }
 
-function severityFindings({ names }: Source): Finding[] {
-  return (names.get("notify") ?? []).flatMap((id) => {
-    const member = parentOf(id);
-    const call = isMember(member) && /\bui$/.test(textOf(member.object)) ? parentOf(member) : undefined;
-    const severity = isCall(call) ? call.arguments[1] : undefined;
-    const typos = severity
-      ? nodesIn(severity).filter(
-          (node) =>
-            node.type === "StringLiteral" &&
-            node.value === "warn" &&
-            parentOf(node)?.type !== "BinaryExpression",
-        )
-      : [];
-    const message = 'Pi knows "warning" but not "warn", so this shows as a plain notice.';
-    return typos.map((typo): Finding => ({
+/** Looks at the notices of commands and tools as well as those of handlers. */
+function severityFindings(tracer: Tracer, handlers: Handler[]): Finding[] {
+  const names = [...tracer.modules.read.values()].flatMap((source) => source?.names.get("notify") ?? []);
+  const spelled = names
+    .map(parentOf)
+    .flatMap((member) => (isMember(member) && /\bui$/.test(textOf(member.object)) && parentOf(member)) || []);
+  const followed = handlers
+    .flatMap(({ sites }) => sites.filter(({ voice }) => voice === "notify"))
+    .map(({ node }) => node);
+  const message = 'Pi knows "warning" but not "warn", so this shows as a plain notice.';
+  return [...spelled, ...followed]
+    .flatMap((call) => (isCall(call) ? call.arguments.slice(1, 2).flatMap(nodesIn) : []))
+    .filter(
+      (node) =>
+        node.type === "StringLiteral" && node.value === "warn" && parentOf(node)?.type !== "BinaryExpression",
+    )
+    .map((typo) => ({
       ...findingAt(typo, "wrong-severity", message, retyping(typo, "warning")),
       severity: "warning",
     }));
-  });
 }

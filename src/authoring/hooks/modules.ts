@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { statOf } from "./entries.ts";
-import { keyOf, textOf, tryParse, type Node, type Source } from "./syntax.ts";
+import { keyOf, parseSource, textOf, type Node, type Source } from "./syntax.ts";
 
 /** Far above any hand-written hook. Only a bundle is larger, and parsing one would hold up every listing. */
 export const MAX_SOURCE_BYTES = 2_000_000;
@@ -14,6 +14,7 @@ export function withoutBom(text: string): string {
 export class Modules {
   /** Each file that was looked at. One that cannot be read or parsed has no source. */
   readonly read = new Map<string, Source | undefined>();
+  readonly failures: { file: string; text: string; error: unknown }[] = [];
 
   constructor(entry: Source) {
     this.read.set(entry.file, entry);
@@ -30,17 +31,20 @@ export class Modules {
       (candidate) =>
         /\.[cm]?[jt]s$/.test(candidate) && (this.read.has(candidate) || statOf(candidate)?.isFile()),
     );
-    if (file && !this.read.has(file)) this.read.set(file, load(file));
+    if (file && !this.read.has(file)) this.read.set(file, this.#load(file));
     return file === undefined ? undefined : this.read.get(file);
   }
-}
 
-function load(file: string): Source | undefined {
-  try {
+  #load(file: string): Source | undefined {
     if ((statOf(file)?.size ?? 0) > MAX_SOURCE_BYTES) return undefined;
-    return tryParse(file, withoutBom(readFileSync(file, "utf8")));
-  } catch {
-    return undefined;
+    let text = "";
+    try {
+      text = withoutBom(readFileSync(file, "utf8"));
+      return parseSource(file, text);
+    } catch (error) {
+      this.failures.push({ file, text, error });
+      return undefined;
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 /** A hook as its author wrote it, and the levels that have been written over that. */
+import type * as t from "@babel/types";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
 import { readMarks, type Mark } from "./marks.ts";
@@ -59,12 +60,15 @@ function undoing(current: Source, found: Mark[]): Outline | undefined {
     return { ...mark, place };
   });
   const outline = { ...plainOutline(original), current, marks };
-  const hasLostName = referencesIn(original.program).some(
-    (id) =>
-      marks.some(({ place }) => covers(place, rangeOf(id))) && !bindingOf(id) && !(id.name in globalThis),
-  );
+  const isLost = (id: t.Identifier): boolean => {
+    const mark = marks.find(({ place }) => covers(place, rangeOf(id)));
+    if (!mark || bindingOf(id) || id.name in globalThis) return false;
+    return !current.names.get(id.name)?.some((use) => covers(mark, rangeOf(use)));
+  };
   const used = new Set(outline.passages.map((passage) => markOf(outline, passage)));
-  return !hasLostName && marks.every((mark) => used.has(mark)) ? outline : undefined;
+  return marks.every((mark) => used.has(mark)) && !referencesIn(original.program).some(isLost)
+    ? outline
+    : undefined;
 }
 
 export function markOf(outline: Outline, { lead }: Passage): Outline["marks"][number] | undefined {

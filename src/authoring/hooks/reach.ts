@@ -12,6 +12,7 @@ import {
   keyOf,
   nodesIn,
   outwards,
+  ownNodes,
   parentOf,
   rootOf,
   textOf,
@@ -105,7 +106,7 @@ function isConstant(tracer: Tracer, binding: t.Identifier): boolean {
     ((isCall(node) || node.type === "NewExpression") &&
       !PURE.test(keyOf(node.callee) ?? textOf(node.callee)) &&
       !PURE.test(textOf(node.callee)));
-  if (!isFunction(value) && nodesIn(value, (node) => !isFunction(node)).some(isComputed)) return false;
+  if (ownNodes(value).some(isComputed)) return false;
   const isContainer = /^(Array|Object|New|Call)Expression$/.test(unwrap(value).type);
   return referencesTo(binding).every((use) => !isChange(use, binding) && (!isContainer || isOnlyRead(use)));
 }

@@ -34,11 +34,18 @@ export type Rewrite = { text: string } | { obstacle: string };
 /** Every result is read back, and stands only if it holds the same rules and going back would undo it exactly. */
 export function rewrite(outline: Outline, passage: Passage, level: Level): Rewrite {
   const restored = assemble(outline, passage, []);
-  if (level === passage.level) return restored === undefined ? UNSURE : { text: restored };
+  if (restored === undefined) return UNSURE;
+  if (level === passage.level) return { text: restored };
+  const index = outline.passages.indexOf(passage);
+  // Starting from the original makes the result the same whichever levels came between.
+  if (markOf(outline, passage)) {
+    const plain = outlineOf(outline.current.file, restored);
+    const same = plain.passages[index];
+    return same && !markOf(plain, same) ? rewrite(plain, same, level) : UNSURE;
+  }
+
   const edits = editsFor(outline, passage, level);
   if ("obstacle" in edits) return edits;
-
-  const index = outline.passages.indexOf(passage);
   for (const { replacements, isMarked } of edits) {
     const text = assemble(outline, passage, replacements);
     if (text === undefined) continue;

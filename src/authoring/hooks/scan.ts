@@ -4,12 +4,12 @@ import { basename, dirname } from "node:path";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
 import { hookName } from "../../../pi-bridge/layout.ts";
 import type { StoredLevel } from "../../../pi-bridge/rules/model.ts";
-import { messageOf } from "../../../pi-bridge/text.ts";
+
 import type { Finding } from "../finding.ts";
 import type { Rule } from "../rule.ts";
 import type { HookFile } from "./discover.ts";
 import { statOf } from "./entries.ts";
-import { lint, syntaxFinding } from "./lint.ts";
+import { failureFinding, lint } from "./lint.ts";
 import { MAX_SOURCE_BYTES, withoutBom } from "./modules.ts";
 import { outlineOf, type Outline } from "./outline.ts";
 import { literalsTested } from "./reach.ts";
@@ -104,31 +104,24 @@ function readingOf(file: string, name: string): Reading {
 }
 
 function readEntry(file: string, name: string): Omit<Reading, "stamp"> {
+  let text: string;
   try {
-    return read(file, name, readFileSync(file, "utf8"));
+    text = readFileSync(file, "utf8");
   } catch (error) {
-    return unread(file, name, 0, {
-      file,
-      line: 1,
-      code: "unreadable",
-      severity: "error",
-      message: `Cannot read this hook: ${messageOf(error)}`,
-    });
+    return unread(file, name, 0, failureFinding(file, "", error));
   }
+  return read(file, name, text);
 }
 
 function read(file: string, name: string, text: string): Omit<Reading, "stamp"> {
   const print = fingerprint(text);
-  if (text.length > MAX_SOURCE_BYTES) {
-    const message = `This hook is over ${MAX_SOURCE_BYTES / 1e6} MB, so its rules are not listed. It still runs, and its hits still show.`;
-    return unread(file, name, print, { file, line: 1, code: "too-large", severity: "warning", message });
-  }
   try {
+    if (text.length > MAX_SOURCE_BYTES) throw new Error(`it is over ${MAX_SOURCE_BYTES / 1e6} MB`);
     const outline = outlineOf(file, withoutBom(text));
     const [rules, handlers, findings] = [rulesOf(outline, name), handlersOf(outline), lint(outline)];
     return { name, print, rules, handlers, findings, files: [...outline.tracer.modules.read.keys()] };
   } catch (error) {
-    return unread(file, name, print, syntaxFinding(file, withoutBom(text), error));
+    return unread(file, name, print, failureFinding(file, withoutBom(text), error));
   }
 }
 

@@ -55,6 +55,12 @@ export function declarerOf(binding: t.Identifier): Node | undefined {
   return parentOf(patternOf(binding));
 }
 
+export function isParameter(node: Node): boolean {
+  const binding = bindingOf(node);
+  const declarer = binding && declarerOf(binding);
+  return isFunction(declarer) && !("id" in declarer && declarer.id === binding);
+}
+
 function scopeOf(id: t.Identifier): Node | undefined {
   const pattern = patternOf(id);
   const owner = parentOf(pattern);

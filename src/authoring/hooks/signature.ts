@@ -179,7 +179,7 @@ function spareAdditions(fn: t.Function): Replacement[] {
 function removalOf(addition: Addition, fn: t.Function, added: Addition[]): Offsets[] | undefined {
   const { text } = sourceOf(fn);
   const [event, context] = fn.params;
-  const code = ownNodes(fn);
+  const code = ownNodes(fn.body);
   const isUnused = (node: Node | undefined): node is t.Identifier =>
     node?.type === "Identifier" && declarerOf(node) === fn && referencesTo(node).length === 0;
   const lastOf = (list: Node[]): Offsets[] => [{ start: list.at(-2)?.end ?? 0, end: list.at(-1)?.end ?? 0 }];

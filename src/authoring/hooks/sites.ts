@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import type * as t from "@babel/types";
 import { isGreeting } from "../../../pi-bridge/events.ts";
 import type { Voice } from "../../../pi-bridge/hit.ts";
-import { assignedTo, bindingOf, changedBy, declarerOf } from "./scope.ts";
+import { assignedTo, bindingOf, changedBy, declarerOf, isParameter } from "./scope.ts";
 import {
   functionOf,
   isCall,
@@ -79,7 +79,8 @@ class Finder {
   readonly #tracer: Tracer;
   /** Functions that have nothing to do with Pi, and need not be walked again for each call. */
   readonly #quiet = new Set<Node>();
-  #apiCalls = 0;
+  /** Counts the calls and throws that may have to do with Pi. */
+  #leads = 0;
 
   constructor(tracer: Tracer) {
     this.#tracer = tracer;
@@ -97,13 +98,13 @@ class Finder {
   walk(frame: Frame, handler: Handler | undefined): void {
     if (this.#quiet.has(frame.fn) || !this.#mayEnter(frame)) return;
     handler?.runs.push(frame);
-    const before = this.#apiCalls;
-    for (const node of ownNodes(frame.fn)) {
+    const before = this.#leads;
+    for (const node of ownNodes(frame.fn.body)) {
       if (isCall(node)) this.#call(node, frame, handler);
       else if (node.type === "ThrowStatement" && handler?.event === "tool_call")
         this.#throw(node, frame, handler);
     }
-    if (this.#apiCalls === before) this.#quiet.add(frame.fn);
+    if (this.#leads === before) this.#quiet.add(frame.fn);
   }
 
   #mayEnter({ fn, call }: Frame): boolean {
@@ -119,12 +120,14 @@ class Finder {
     const callees = this.#tracer.values({ node: node.callee, frame });
     const api = callees.find((callee) => callee.api)?.api;
     if (api && !api.startsWith("event.")) {
-      this.#apiCalls++;
+      this.#leads++;
       if (api === "pi.on") this.#register({ node, frame }, handler !== undefined);
       else if (handler) this.#speak(api, node, frame, handler);
       return;
     }
     const runs = this.#tracer.runsOf(node, frame, callees);
+    // What a parameter does differs from one run to the next.
+    if (runs.length > 0 && isParameter(rootOf(node.callee))) this.#leads++;
     for (const run of runs.length > 0 ? runs : this.#tracer.callbacksOf(node, frame)) this.walk(run, handler);
     const isContext = (argument: Node): boolean =>
       /^(ctx|ctx\.ui|pi)$/.test(this.#tracer.apiOf({ node: argument, frame }) ?? "");
@@ -193,13 +196,14 @@ class Finder {
     const isCheck = chain
       .slice(1)
       .every((call) => /^(ExpressionStatement|AwaitExpression)$/.test(parentOf(call.node)?.type ?? ""));
-    this.#apiCalls++;
+    this.#leads++;
     if (error.type !== "NewExpression" || isCaught || !isCheck) return;
     const [message] = error.arguments;
     handler.sites.push({ node, frame, voice: "block", message: message && { node: message, frame } });
   }
 
   #returns(frame: Frame, handler: Handler, via: Term | undefined): void {
+    if (frame.call && chainOf(frame.call).length >= MAX_CALL_DEPTH) handler.unseen = "block";
     if (!this.#mayEnter(frame)) return;
     handler.deciders.add(runKey({ node: frame.fn, frame }));
     for (const node of returnsOf(frame.fn)) this.#outcome({ node, frame }, handler, via, new Set());

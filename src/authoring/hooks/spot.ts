@@ -87,7 +87,7 @@ function onlyDelivers({ tracer }: Outline, { sites, latches }: Passage, site: Te
     chain.slice(0, depth).every(({ frame }) => {
       const call = frame?.call;
       if (!call || !isCall(call.node) || tracer.runsOf(call.node, call.frame).length !== 1) return false;
-      return ownNodes(frame.fn)
+      return ownNodes(frame.fn.body)
         .filter((node) => node.type === "ExpressionStatement")
         .every(
           (statement) =>

@@ -13,14 +13,24 @@ export interface Source {
   text: string;
   program: t.Program;
   comments: t.Comment[];
+  /** Every node, each before those within it. */
+  nodes: Node[];
   /** Every identifier, by name. */
   names: Map<string, t.Identifier[]>;
 }
 
 export type Replacement = Offsets & { text: string };
 
-/** Links kept on the nodes themselves, which is several times faster than a map. */
-type Linked = Node & { parent?: Node; home: Source };
+/** A node's place in its source: those within it are `nodes.slice(index + 1, past)`. */
+interface Place {
+  source: Source;
+  parent: Node | undefined;
+  index: number;
+  past: number;
+}
+
+/** The place is kept on the node itself, which is several times faster than a map. */
+type Placed = Node & { place: Place };
 
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
@@ -37,17 +47,22 @@ export function parseSource(file: string, text: string): Source {
     createParenthesizedExpressions: true,
     plugins: isTypeScript(file) ? ["typescript", "decorators-legacy"] : [],
   });
-  const source: Source = { file, text, program, comments: comments ?? [], names: new Map() };
-  const waiting: Node[] = [program];
-  for (let node = waiting.pop(); node; node = waiting.pop()) {
-    (node as Linked).home = source;
-    if (node.type === "Identifier") addTo(source.names, node.name, node);
-    for (const child of childrenOf(node).reverse()) {
-      (child as Linked).parent = node;
-      waiting.push(child);
-    }
-  }
+  const source: Source = { file, text, program, comments: comments ?? [], nodes: [], names: new Map() };
+  link(program, undefined, source);
   return source;
+}
+
+function link(node: Node, parent: Node | undefined, source: Source): void {
+  const place = { source, parent, index: source.nodes.push(node) - 1, past: 0 };
+  if (node.type === "Identifier") addTo(source.names, node.name, node);
+  for (const value of Object.values(node) as unknown[]) {
+    if (typeof value !== "object" || value === null) continue;
+    if (!Array.isArray(value)) {
+      if ("type" in value) link(value as Node, node, source);
+    } else for (const item of value as (Node | null)[]) if (item) link(item, node, source);
+  }
+  place.past = source.nodes.length;
+  (node as Placed).place = place;
 }
 
 export function tryParse(file: string, text: string): Source | undefined {
@@ -64,43 +79,30 @@ export function addTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   else map.set(key, [value]);
 }
 
-export function childrenOf(node: Node): Node[] {
-  const children: Node[] = [];
-  for (const key in node) {
-    const value: unknown = node[key as keyof Node];
-    if (typeof value !== "object" || key === "parent") continue;
-    if (isNode(value)) children.push(value);
-    else if (Array.isArray(value)) for (const item of value) if (isNode(item)) children.push(item);
-  }
-  return children;
+/** The node and all that is in it. */
+export function nodesIn(root: Node): Node[] {
+  const { source, index, past } = (root as Placed).place;
+  return source.nodes.slice(index, past);
 }
 
-function isNode(value: unknown): value is Node {
-  return typeof (value as Node | null)?.type === "string";
-}
-
-/** The node and all that is in it, in source order. Nothing below a node that fails `enter` is given. */
-export function nodesIn(root: Node, enter: (node: Node) => boolean = () => true): Node[] {
+/** The code that runs as part of a node, which leaves out the insides of functions. */
+export function ownNodes(root: Node): Node[] {
+  const { source, index, past } = (root as Placed).place;
   const found: Node[] = [];
-  const waiting = [root];
-  for (let node = waiting.pop(); node; node = waiting.pop()) {
+  for (let next = index; next < past;) {
+    const node = source.nodes[next] as Placed;
     found.push(node);
-    if (node === root || enter(node)) for (const child of childrenOf(node).reverse()) waiting.push(child);
+    next = isFunction(node) ? node.place.past : next + 1;
   }
   return found;
 }
 
-/** A function's own code, without that of the functions within it. */
-export function ownNodes(fn: t.Function): Node[] {
-  return isFunction(fn.body) ? [fn.body] : nodesIn(fn.body, (node) => !isFunction(node));
-}
-
 export function parentOf(node: Node): Node | undefined {
-  return (node as Linked).parent;
+  return (node as Placed).place.parent;
 }
 
 export function sourceOf(node: Node): Source {
-  return (node as Linked).home;
+  return (node as Placed).place.source;
 }
 
 /** Each step outwards from a node, as far as the function that it is in. */
@@ -159,11 +161,17 @@ export function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-const FUNCTIONS =
-  /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
+const FUNCTIONS = new Set<string | undefined>([
+  "ArrowFunctionExpression",
+  "FunctionDeclaration",
+  "FunctionExpression",
+  "ObjectMethod",
+  "ClassMethod",
+  "ClassPrivateMethod",
+]);
 
 export function isFunction(node: Node | undefined): node is t.Function {
-  return node !== undefined && "params" in node && FUNCTIONS.test(node.type);
+  return FUNCTIONS.has(node?.type);
 }
 
 export function isCall(node: Node | undefined): node is Call {
@@ -243,7 +251,7 @@ export function statementsOf(node: Node | undefined): t.Statement[] | undefined 
 
 export function returnsOf(fn: t.Function): Node[] {
   if (fn.body.type !== "BlockStatement") return [fn.body];
-  return ownNodes(fn).flatMap((node) => (node.type === "ReturnStatement" && node.argument) || []);
+  return ownNodes(fn.body).flatMap((node) => (node.type === "ReturnStatement" && node.argument) || []);
 }
 
 /** Whether control never reaches the end of a statement. */

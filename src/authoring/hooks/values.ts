@@ -41,7 +41,9 @@ export interface Frame {
   call: Term | undefined;
 }
 
-const MAX_STEPS = 200_000;
+/** Limits for a whole hook, and for one expression, which keep a bundle from holding up a listing. */
+const MAX_STEPS = 500_000;
+const MAX_EXPRESSION_STEPS = 20_000;
 const MAX_DEPTH = 40;
 
 const SAME_ITEMS = /^(filter|slice|sort|toSorted|reverse|toReversed|values)$/;
@@ -52,6 +54,7 @@ const TELLTALES: Partial<Record<string, string>> = { ui: "ctx.ui", hasUI: "ctx.h
 export class Tracer {
   readonly modules: Modules;
   #steps = 0;
+  #limit = 0;
   #depth = 0;
   #following = new Set<Node>();
   #row: Value | undefined;
@@ -67,7 +70,8 @@ export class Tracer {
   }
 
   values({ node, frame }: Term): Value[] {
-    if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) return [{ node, frame }];
+    if (this.#depth === 0) this.#limit = Math.min(this.#steps + MAX_EXPRESSION_STEPS, MAX_STEPS);
+    if (++this.#steps > this.#limit || this.#depth > MAX_DEPTH) return [{ node, frame }];
     this.#depth++;
     const values = this.#evaluate(unwrap(node), frame);
     this.#depth--;

@@ -439,6 +439,26 @@ export default function (pi: ExtensionAPI) {
 }`),
     rules: both,
   },
+  "wrapped-handlers": {
+    files: ts(
+      `
+type Handler = (event: ToolCallEvent, ctx: ExtensionContext) => ToolCallEventResult | void | Promise<ToolCallEventResult | void>;
+const safely = (inner: Handler): Handler => async (event, ctx) => {
+  try {
+    return await inner(event, ctx);
+  } catch {}
+};
+
+export default function (pi: ExtensionAPI) {
+  pi.on("tool_call", safely(() => {}));
+  pi.on("tool_call", safely(async (event, ctx) => {
+    if (${IN_EVENT}) ${WARN_A};
+  }));
+}`,
+      "ExtensionContext, ToolCallEvent, ToolCallEventResult",
+    ),
+    rules: warns,
+  },
   "registering-helper": {
     files: ts(`
 function forbid(pi: ExtensionAPI, word: string, reason: string) {

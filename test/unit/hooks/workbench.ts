@@ -66,3 +66,9 @@ export class Workbench extends TestProject {
     return plan;
   }
 }
+
+/** A hook with one `tool_call` handler. */
+export function hookWith(body: string, top = "", head = "async (event, ctx) =>") {
+  const lines = body.split("\n").map((line) => `    ${line}\n`);
+  return `${top && `${top}\n`}export default function (pi) {\n  pi.on("tool_call", ${head} {\n${lines.join("")}  });\n}\n`;
+}

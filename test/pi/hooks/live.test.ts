@@ -1,0 +1,96 @@
+/** A level set with the CLI is in force on a running session's very next call. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { afterEach, describe, it } from "mocha";
+import type { Level } from "../../../pi-bridge/levels.ts";
+import { hooklens } from "../../support/cli.ts";
+import { bash, startPi, stopAllPi, write, type Pi } from "../../support/pi.ts";
+import { SHAPES } from "../../unit/hooks/shapes.ts";
+import { FIXTURES, hookWith, Workbench } from "../../unit/hooks/workbench.ts";
+
+async function start(bench: Workbench) {
+  const pi = await startPi(bench.withBridge(), { stubs: ["bash", "write"] });
+  pi.onDialog = ({ options }) => options?.at(-1) ?? false;
+  return pi;
+}
+
+async function setLevel(bench: Workbench, rule: string, level: Level) {
+  const printed = await hooklens(bench, ["level", rule, level]);
+  assert.equal(printed.code, 0, printed.stderr);
+  return printed.stdout + printed.stderr;
+}
+
+/** The level that Pi shows on a call, judged by what happens and not by what is recorded. */
+async function levelOn(pi: Pi, call, says: string): Promise<Level> {
+  const count = () => ({
+    asked: pi.dialogs.length,
+    told:
+      pi.requests
+        .at(-1)
+        ?.filter((message) => message.role === "user" && JSON.stringify(message).includes(says)).length ?? 0,
+    warned: pi.notices.filter((text) => text.includes(says)).length,
+  });
+  const before = count();
+  const [{ isError }] = await pi.prompt([call, "done"]);
+  const after = count();
+  if (isError) return after.asked > before.asked ? "soft-block" : "hard-block";
+  return after.told > before.told ? "append-context" : after.warned > before.warned ? "notify" : "off";
+}
+
+const TOUR: Level[] = ["hard-block", "off", "soft-block", "append-context", "notify"];
+
+describe("a hook's level, changed while Pi runs", function () {
+  this.timeout(120_000);
+  afterEach(stopAllPi);
+
+  for (const name of [
+    "early-returns",
+    "named-handler",
+    "thrown-error",
+    "warning-beside-block",
+    "inline-confirm",
+  ])
+    it(`holds at once at every level, for the shape ${name}`, async () => {
+      const bench = new Workbench().withHook(name, SHAPES[name].files);
+      const [rule] = bench.rules;
+      const pi = await start(bench);
+      for (const level of TOUR) {
+        await setLevel(bench, rule.name, level);
+        assert.equal(await levelOn(pi, bash("echo alpha"), "Alpha"), level);
+      }
+    });
+
+  it("turns on a rule that was off when Pi started", async () => {
+    const bench = new Workbench().withHook("guard", SHAPES["early-returns"].files);
+    bench.move(0, "off");
+    const pi = await start(bench);
+    await setLevel(bench, "guard", "hard-block");
+    assert.equal(await levelOn(pi, bash("echo alpha"), "Alpha"), "hard-block");
+  });
+
+  it("blocks every time where the warning had already been given its once", async () => {
+    const bench = new Workbench().withCopy(join(FIXTURES, "14-notify-once-helper.ts"));
+    const pi = await start(bench);
+    assert.equal(await levelOn(pi, write("styles/tokens.css"), "Design tokens"), "notify");
+    await setLevel(bench, "14-notify-once-helper", "hard-block");
+    for (const content of ["a", "b"])
+      assert.equal(await levelOn(pi, write("styles/tokens.css", content), "Design tokens"), "hard-block");
+  });
+
+  it("leaves a later block in force when an earlier one is lowered", async () => {
+    const bench = new Workbench().withCopy(join(FIXTURES, "17-mixed-levels-one-handler.ts"));
+    const pi = await start(bench);
+    await setLevel(bench, bench.rules[1].name, "notify");
+    assert.equal(await levelOn(pi, write("legal/terms.md"), "Legal"), "notify");
+    assert.equal(await levelOn(pi, write("legal/terms.pdf"), "PDFs"), "hard-block");
+  });
+
+  it("waits for a reload, and says so, where that takes a handler's state away", async () => {
+    const body =
+      'calls++;\nif (event.toolName) return { block: true, reason: "First." };\nif (calls > 9) return { block: true, reason: "Second." };';
+    const bench = new Workbench().withHook("guard.ts", hookWith(body, "let calls = 0;"));
+    const pi = await start(bench);
+    assert.match(await setLevel(bench, "guard/first", "off"), /pending a reload/);
+    assert.equal(await levelOn(pi, bash("echo"), "First"), "hard-block");
+  });
+});

@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, it } from "mocha";
+import { format } from "prettier";
+import { LEVELS } from "../../../pi-bridge/levels.ts";
+import { planHookLevel } from "../../../src/authoring/hooks/plan.ts";
+import { SHAPES } from "./shapes.ts";
+import { EXAMPLES, FIXTURES, hookWith, Workbench } from "./workbench.ts";
+
+const fixture = (file: string) => new Workbench().withCopy(join(FIXTURES, file));
+const shape = (name: string) => new Workbench().withHook(name, SHAPES[name].files);
+
+describe("changing a hand-written rule's level", () => {
+  for (const [name, { rules, stored = [], alsoMoves = [] }] of Object.entries(SHAPES))
+    it(`takes the shape ${name} to every level and back`, () => {
+      const bench = shape(name);
+      const { source, rules: before } = bench;
+      const neighbours = alsoMoves.map((word) => before[Object.keys(rules).indexOf(word)].name);
+      for (const level of LEVELS.filter((other) => other !== before[0].level)) {
+        const plan = bench.move(0, level);
+        assert.equal(bench.rules[0].level, level);
+        assert.equal(bench.rules[0].stored, stored.includes(level), level);
+        assert.deepEqual(
+          plan.alsoMoves,
+          level === "hard-block" && before[0].level === "soft-block" ? [] : neighbours,
+        );
+        bench.move(0, before[0].level);
+        assert.deepEqual([bench.source, bench.stored, bench.rules], [source, {}, before]);
+      }
+    });
+
+  it("swaps a plain warning for a plain block, and touches nothing else", () => {
+    const bench = fixture("01-notify-only.ts");
+    const { source } = bench;
+    bench.move(0, "hard-block");
+    assert.equal(
+      bench.source,
+      source.replace(/ctx\.ui\.notify\((.*), "warning"\)/, "return { block: true, reason: $1 }"),
+    );
+  });
+
+  it("writes in the author's style, and notes what it added", () => {
+    const bench = fixture("02-block-without-ctx.ts");
+    bench.move(0, "notify");
+    assert.deepEqual(bench.source.split("\n").slice(3, 12), [
+      "  pi.on('tool_call', (event, ctx /* hooklens: added parentheses, ctx */) => {",
+      "    if (event.toolName !== 'write') return",
+      "",
+      "    const dest = String(event.input.path)",
+      "    if (dest.startsWith('out/')) {",
+      "      // hooklens: added braces; was",
+      "      // |   return { block: true, reason: <message> }",
+      "      ctx.ui.notify('The out folder is rebuilt by make; change the source.', 'warning')",
+      "    }",
+    ]);
+  });
+
+  it("keeps a message and a condition that the user has edited since", () => {
+    const bench = shape("ui-in-condition");
+    const { source } = bench;
+    bench.move(0, "soft-block");
+    bench.source = bench.source
+      .replace("is risky", () => "costs $& money")
+      .replace('("alpha")', '("alpha") || force');
+    assert.deepEqual([bench.rules[0].level, bench.rules[0].message], ["soft-block", "Alpha costs $& money."]);
+    bench.move(0, "notify");
+    assert.equal(
+      bench.source,
+      source
+        .replace("is risky", () => "costs $& money")
+        .replace(/command.includes\("alpha"\)/, "($& || force)"),
+    );
+  });
+
+  it("keeps the user's edits to one rewritten rule while another moves", () => {
+    const bench = fixture("17-mixed-levels-one-handler.ts");
+    bench.move(1, "soft-block");
+    bench.source = bench.source.replace("60_000", "5_000");
+    bench.move(2, "off");
+    assert.match(bench.source, /timeout: 5_000/);
+  });
+
+  it("keeps braces and parameters that the user has come to use", () => {
+    const bench = fixture("02-block-without-ctx.ts");
+    bench.move(0, "notify");
+    bench.source = bench.source.replace(
+      "{\n      // hooklens",
+      "{\n      console.log(ctx.cwd)\n      // hooklens",
+    );
+    bench.move(0, "hard-block");
+    assert.match(
+      bench.source,
+      /\(event, ctx .*\{\n {6}console.log\(ctx.cwd\)\n {6}return \{ block: true, reason: 'The out.*' \}\n {4}\}/s,
+    );
+  });
+
+  it("takes a marker whose names are gone as a mere comment", () => {
+    const bench = fixture("04-hasui-notify.ts");
+    bench.move(0, "hard-block");
+    bench.source = bench.source.replace("(event, ctx)", "(event, context)");
+    bench.move(0, "notify");
+    assert.match(bench.source, /^ +context\.ui\.notify\(/m);
+    assert.deepEqual(bench.levels, ["notify"]);
+  });
+
+  it("survives a formatter at every level", async () => {
+    const formatted = (text: string) =>
+      format(text, { parser: "typescript", semi: false, useTabs: true, printWidth: 50 });
+    for (const name of Object.keys(SHAPES).filter((each) => !SHAPES[each].stored)) {
+      const bench = shape(name);
+      const { source, levels } = bench;
+      for (const level of LEVELS.filter((other) => other !== levels[0])) {
+        bench.move(0, level);
+        bench.source = await formatted(bench.source);
+        assert.equal(bench.levels[0], level, `${name} at ${level}`);
+        bench.move(0, levels[0]);
+        const code = async (text: string) => (await formatted(text)).replace(/\/\/.*|[\s,]/g, "");
+        assert.equal(await code(bench.source), await code(source), `${name} from ${level}`);
+        bench.source = source;
+      }
+    }
+  });
+
+  it("stores a level and leaves the source alone for a dialog of the user's own", () => {
+    const bench = new Workbench().withCopy(join(EXAMPLES, "permission-gate.ts"));
+    const { edits, store, notes } = bench.move(0, "hard-block");
+    assert.deepEqual(edits, []);
+    assert.deepEqual(store["permission-gate"].says, {
+      ask: ["⚠️ Dangerous command:\n\n  *\n\nAllow?"],
+      block: ["Dangerous command blocked (no UI for confirmation)", "Blocked by user"],
+    });
+    assert.match(notes[0], /would discard its own dialog/);
+  });
+
+  it("never edits a package", () => {
+    const bench = new Workbench({
+      ".pi/settings.json": '{ "packages": ["npm:guards@1.0.0"] }',
+      ".pi/npm/node_modules/guards/extensions/guard.ts": SHAPES["early-returns"].files["index.ts"],
+    });
+    const { edits, notes } = bench.move(0, "hard-block");
+    assert.deepEqual([edits, bench.levels], [[], ["hard-block"]]);
+    assert.match(notes[0], /comes from a package/);
+  });
+
+  it("names a neighbour that says the same thing, where only the words tell them apart", () => {
+    const bench = new Workbench().withHook(
+      "guard.ts",
+      hookWith('a.forEach((x) => ctx.ui.notify(`Odd: ${x}`));\nif (b) ctx.ui.notify("Odd: b");'),
+    );
+    assert.deepEqual(bench.move(0, "hard-block").alsoMoves, ["guard/odd-b"]);
+  });
+
+  it("lifts a ceiling, and says so, when a rule under it is raised", () => {
+    const bench = shape("dialog-before-block");
+    bench.move(0, "notify");
+    assert.deepEqual(bench.levels, ["notify", "notify"]);
+    assert.deepEqual(bench.move(1, "hard-block").alsoMoves, ["dialog-before-block/alpha-risky"]);
+    assert.deepEqual([bench.levels, bench.stored], [["soft-block", "hard-block"], {}]);
+  });
+
+  it("does not leave a new block behind a waived one", () => {
+    const body =
+      'if (a && !(await ctx.ui.confirm("A?", ""))) return { block: true };\nif (b) ctx.ui.notify("B.");';
+    const bench = new Workbench().withHook("guard.ts", hookWith(body));
+    assert.deepEqual(bench.move(0, "off").alsoMoves, []);
+    assert.equal(bench.move(1, "hard-block").alsoMoves.length, 1);
+    assert.deepEqual(bench.levels, ["soft-block", "hard-block"]);
+  });
+
+  it("reports a stored level that no longer matches its hook", () => {
+    const bench = fixture("13-notify-in-foreach.ts");
+    bench.move(0, "hard-block");
+    bench.source = bench.source.replace("Leftover", "Stray");
+    assert.deepEqual(
+      [bench.levels, bench.hooks[0].findings.map(({ code }) => code)],
+      [["notify"], ["stale-level"]],
+    );
+  });
+
+  it("refuses a file that has changed since it was read", () => {
+    const bench = fixture("01-notify-only.ts");
+    const [hook] = bench.hooks;
+    bench.source += "// Later.\n";
+    assert.throws(() => planHookLevel(hook, hook.rules[0], "off"), /has changed since it was read/);
+  });
+});

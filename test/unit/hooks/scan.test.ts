@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "mocha";
+import { fits } from "../../../pi-bridge/adjustment.ts";
+import { SHAPES } from "./shapes.ts";
+import { EXAMPLES, FIXTURES, hookWith, Workbench } from "./workbench.ts";
+
+const rulesOf = (body: string, top = "") => new Workbench().withHook("guard.ts", hookWith(body, top)).rules;
+
+describe("the rules of a hand-written hook", () => {
+  for (const { file, event, level, message, siblings = [] } of JSON.parse(
+    readFileSync(join(FIXTURES, "shapes.json"), "utf8"),
+  ))
+    it(`are found in ${file}`, () => {
+      const { rules } = new Workbench().withCopy(join(FIXTURES, file.split("/")[0]));
+      for (const [index, expected] of [{ level, message }, ...siblings].entries()) {
+        assert.deepEqual([rules[index].event, rules[index].level], [event, expected.level]);
+        assert.ok(fits(rules[index].message.replaceAll("…", "*"), expected.message), rules[index].message);
+      }
+      if (siblings.length === 0)
+        assert.deepEqual(
+          rules.map(({ name }) => name),
+          [file.replace(/(\/index)?\.ts/, "")],
+        );
+    });
+
+  for (const [name, { files, rules }] of Object.entries(SHAPES))
+    it(`are found in the shape ${name}`, () => {
+      const [hook] = new Workbench().withHook(name, files).hooks;
+      const found = hook.rules.map(({ message, level }) => [
+        /alpha|beta|gamma|delta/.exec(message.toLowerCase())?.[0],
+        level,
+      ]);
+      assert.deepEqual(found, Object.entries(rules));
+      assert.deepEqual(hook.findings, []);
+    });
+
+  it("leave out the notices that report a dialog's or a block's outcome", () => {
+    const bench = new Workbench();
+    for (const file of ["permission-gate.ts", "protected-paths.ts", "rpc-demo.ts"])
+      bench.withCopy(join(EXAMPLES, file));
+    assert.deepEqual(
+      bench.rules
+        .filter(({ event }) => event === "tool_call")
+        .map(({ name, level, line }) => [name, level, line]),
+      [
+        ["permission-gate", "soft-block", 25],
+        ["protected-paths", "hard-block", 25],
+        ["rpc-demo/dangerous-command", "soft-block", 57],
+      ],
+    );
+  });
+
+  it("have names that are unique in a scope", () => {
+    const twice = hookWith(
+      `if (a) return { block: true, reason: "No." };\nif (b) return { block: true, reason: "No!" };`,
+    );
+    const bench = new Workbench().withHook("guard.ts", twice).withHook("guard", { "index.ts": twice });
+    assert.deepEqual(
+      bench.rules.map(({ name }) => name),
+      ["guard/no", "guard/no-2", "extensions-guard/no", "extensions-guard/no-2"],
+    );
+  });
+
+  it("include one for code that cannot be followed", () => {
+    const [rule, other] = rulesOf("return judge(event);", 'import { judge } from "some-policy";');
+    assert.deepEqual(
+      [rule.name, rule.level, rule.says.block, other],
+      ["guard", "hard-block", ["*"], undefined],
+    );
+    assert.equal(rulesOf("report(event, ctx);", 'import { report } from "some-policy";')[0].level, "notify");
+  });
+
+  it("are none where a handler only keeps records", () => {
+    assert.deepEqual(
+      rulesOf('return appendFile("log", event.toolName);', 'import { appendFile } from "node:fs/promises";'),
+      [],
+    );
+    assert.deepEqual(rulesOf('try { throw new Error("inner"); } catch {}\nreturn { block: false };'), []);
+  });
+
+  it("cannot block once the tool has run", () => {
+    const bench = new Workbench().withCopy(join(FIXTURES, "15-tool-result-append.ts"));
+    assert.deepEqual(bench.rules[0].levels, ["off", "notify", "append-context"]);
+    assert.throws(() => bench.move(0, "hard-block"), /fires after the tool has run/);
+  });
+
+  it("follow a change to an imported file", () => {
+    const bench = new Workbench().withCopy(join(FIXTURES, "08-directory-other-file"));
+    const [, policy] = bench.hooks[0].files;
+    bench.write(policy, bench.read(policy).replace("are final", "are fixed"));
+    assert.equal(bench.rules[0].message, "Archived notes are fixed: …");
+  });
+
+  it("are found in bounded time however helpers call each other", () => {
+    const helpers = Array.from(
+      { length: 40 },
+      (_, n) => `const f${n} = (x) => f${n + 1}(x) ?? f${n + 1}(x) ?? f0(x);`,
+    );
+    const rules = rulesOf("return f0(event);", `${helpers.join("\n")}\nconst f40 = () => ({ block: true });`);
+    assert.deepEqual(
+      rules.map(({ level }) => level),
+      ["hard-block"],
+    );
+  });
+
+  it("come with what their handler tests calls against", () => {
+    const [{ handlers }] = new Workbench().withCopy(join(EXAMPLES, "protected-paths.ts")).hooks;
+    assert.deepEqual(handlers[0].literals, ["write", "edit", ".env", ".git/", "node_modules/"]);
+  });
+});

@@ -6,7 +6,15 @@ import { hostAt, realEntry, realPath } from "../shell/files/disk.ts";
 import { resolvePath, type Host } from "../shell/files/paths.ts";
 import { effectsOf, textOf, type Call } from "./call.ts";
 import { candidateOf, type Candidate } from "./candidate.ts";
-import { evidenceFor, namedIn, textsOf, type Found, type Moment, type Test } from "./conditions.ts";
+import {
+  evidenceFor,
+  namedIn,
+  textsOf,
+  type Evidence,
+  type Found,
+  type Moment,
+  type Test,
+} from "./conditions.ts";
 import type { GlobIndex } from "./glob-index.ts";
 import { groundOf, type GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
@@ -50,41 +58,30 @@ export class Evaluator {
 
   /** `progress` is called only if a rule needs it. */
   judge(call: Call, progress: () => Progress): Judgement {
-    const { all, general, byProgram, bySet, globs } = this.#index;
+    const index = this.#index;
     const effects = this.#effects(call);
     const touches = {
-      read: new Touches(globs.reads, accessesOf(effects, "read")),
-      write: new Touches(globs.writes, accessesOf(effects, "write")),
+      read: new Touches(index.globs.reads, accessesOf(effects, "read")),
+      write: new Touches(index.globs.writes, accessesOf(effects, "write")),
     };
-    const moment: Moment = {
-      ...this.#finish(progress),
+    const concerned = effects.refusal
+      ? index.all
+      : index.concerning(effects.runs, [touches.read, touches.write]);
+    const moment: Moment = Object.assign(this.#finish(progress), {
       tool: call.tool,
       runs: effects.runs,
       touches: (kind, set) => touches[kind].bySet.get(set) ?? [],
       texts: () => textsIn(call, effects),
-    };
+    } satisfies Partial<Moment>);
 
-    const undecided = [...touches.read.undecided, ...touches.write.undecided];
-    const sets = [...touches.read.bySet.keys(), ...touches.write.bySet.keys(), ...undecided];
-    const concerned = new Set(effects.refusal ? all : general);
-    for (const filed of sets.flatMap((set) => bySet.get(set) ?? [])) concerned.add(filed);
-    for (const program of new Set(effects.runs.map((run) => run.program))) {
-      for (const filed of byProgram.get(program) ?? []) concerned.add(filed);
+    const undecided = new Set([...touches.read.undecided, ...touches.write.undecided]);
+    const candidates: Candidate[] = [];
+    for (const filed of concerned) {
+      const candidate =
+        this.#try(filed, filed.when, moment, effects) ?? unchecked(filed, call, effects, undecided);
+      if (candidate) candidates.push(candidate);
     }
-
-    const refusal = effects.refusal ?? (undecided.length > 0 ? refusalFor("entries") : undefined);
-    const isUnchecked = (test: Test): boolean =>
-      effects.refusal
-        ? looksInside(test, call)
-        : undecided.some((set) => set === test.writes || set === test.reads);
-    const candidates = [...concerned]
-      .sort((a, b) => a.order - b.order)
-      .flatMap((filed) => {
-        const candidate = this.#try(filed, filed.when, moment, effects);
-        if (candidate || !refusal || !blocks(filed.rule.level) || !filed.when.some(isUnchecked))
-          return candidate ?? [];
-        return { rule: filed.rule, why: `could not be checked: ${refusal}`, files: [] };
-      });
+    const refusal = effects.refusal ?? (undecided.size > 0 ? refusalFor("entries") : undefined);
     return { candidates, unsure: refusal ? [refusal, ...effects.unsure] : effects.unsure };
   }
 
@@ -138,9 +135,11 @@ export class Evaluator {
   }
 
   #try({ rule, unless }: Filed, tests: Test[], moment: Moment, effects?: Effects): Candidate | undefined {
-    const when = tests.flatMap((test) => evidenceFor(test, moment) ?? []);
+    const holding = (all: Test[]): Evidence[] =>
+      all.map((test) => evidenceFor(test, moment)).filter((one) => one !== undefined);
+    const when = holding(tests);
     if (when.length === 0) return undefined;
-    const found = { rule, moment, when, unless: unless.flatMap((test) => evidenceFor(test, moment) ?? []) };
+    const found = { rule, moment, when, unless: holding(unless) };
     return candidateOf(found, (set, reported) => {
       const { host, root } = moment.ground;
       const index = this.#index.globs.uncommitted;
@@ -160,6 +159,19 @@ function textsIn({ tool, input }: Call, { runs, accesses }: Effects): string[] {
   return [...runs.flatMap(textsOf), ...accesses.flatMap(({ text }) => text?.() ?? [])];
 }
 
+/** A rule that blocks must not lapse because a call was too large to judge, so it fires wherever it might apply. */
+function unchecked(
+  { rule, when }: Filed,
+  call: Call,
+  { refusal }: Effects,
+  undecided: Set<GlobSet | undefined>,
+): Candidate | undefined {
+  const mightApply = (test: Test): boolean =>
+    refusal ? looksInside(test, call) : undecided.has(test.writes) || undecided.has(test.reads);
+  if (!blocks(rule.level) || !when.some(mightApply)) return undefined;
+  return { rule, why: `could not be checked: ${refusal ?? refusalFor("entries")}`, files: [] };
+}
+
 /** Whether the test hangs on what a command does, which is not known once its analysis has given up. */
 function looksInside({ finishes, tool, runs, writes, reads, contains }: Test, call: Call): boolean {
   if (finishes || (tool.length > 0 && !namedIn(tool, call.tool))) return false;
@@ -169,7 +181,9 @@ function looksInside({ finishes, tool, runs, writes, reads, contains }: Test, ca
 function matching(index: GlobIndex, set: GlobSet, files: readonly string[]): Found[] {
   const links = index.links();
   return files.flatMap((file) => {
-    const member = index.lookup(file, file, links).matches.find((match) => match.set === set);
+    const member = index
+      .lookup({ real: file, spelled: file, isTree: false }, links)
+      .matches.find((match) => match.set === set);
     return member ? [{ file, glob: member.glob }] : [];
   });
 }

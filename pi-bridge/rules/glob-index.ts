@@ -1,6 +1,6 @@
 /** Finds the globs that match a path, at a cost that does not grow with their number. */
-import { entryAt, realPath, targetAt } from "../shell/files/disk.ts";
-import { below, childOf, namesIn, pathKey } from "../shell/files/paths.ts";
+import { entryAt, list, realPath, targetAt } from "../shell/files/disk.ts";
+import { below, childOf, namesIn, pathKey, type Host } from "../shell/files/paths.ts";
 import { fit } from "../shell/files/wildcard.ts";
 import { isExcluded, type Glob, type GlobSet, type Ground } from "./globs.ts";
 
@@ -24,6 +24,13 @@ export interface Link {
   real: string;
 }
 
+export interface Query {
+  real: string;
+  spelled: string;
+  /** Whether it matters what could match below the path. */
+  isTree: boolean;
+}
+
 export interface Lookup {
   /** The globs that match the path. */
   matches: Member[];
@@ -35,6 +42,8 @@ export interface Lookup {
 
 /** File systems keep time in ticks, so a folder changed this recently could change again and look the same. */
 const TICK_MS = 20;
+/** For more names than this, one listing is cheaper than a look at each. */
+const MANY = 16;
 
 export class GlobIndex {
   readonly ground: Ground;
@@ -66,7 +75,7 @@ export class GlobIndex {
     const links: Link[] = [];
     const folders = new Set(this.#watched.values());
     for (const folder of folders) {
-      const seen = survey(folder);
+      const seen = survey(folder, this.ground.host);
       for (const { path } of seen.links)
         links.push({ spelled: path, real: realPath(this.ground.host, path) });
       for (const inner of seen.folders) folders.add(inner);
@@ -74,26 +83,29 @@ export class GlobIndex {
     return links;
   }
 
-  /** Looks up a file by its real path, by the way the call `spelled` it, and by any link that a glob goes through. */
-  lookup(real: string, spelled: string, links: readonly Link[]): Lookup {
+  /** Looks up a file by its real path, by the way the call spelled it, and by any link that a glob goes through. */
+  lookup(query: Query, links: readonly Link[]): Lookup {
+    const { real, spelled } = query;
     const found: Lookup = { matches: [], leads: [], holdsBase: false };
-    this.#collect(real, real, found);
-    if (spelled !== real) this.#collect(spelled, real, found);
+    this.#collect(real, query, found);
+    if (spelled !== real) this.#collect(spelled, query, found);
     for (const link of links) {
       const inside = below(link.real, real);
-      if (inside !== undefined) this.#collect(childOf(link.spelled, inside), real, found);
+      if (inside !== undefined) this.#collect(childOf(link.spelled, inside), query, found);
       else found.holdsBase ||= below(real, link.real) !== undefined;
     }
     return found;
   }
 
-  #collect(path: string, real: string, found: Lookup): void {
+  #collect(path: string, { real, isTree }: Query, found: Lookup): void {
     const { host } = this.ground;
-    const names = (path === "/" ? "" : pathKey(host, path)).split("/");
+    const key = path === "/" ? "" : pathKey(host, path);
+    const names = key.split("/");
     let node: Node | undefined = this.#top;
     for (let depth = 0; node && depth < names.length;) {
       node = node.children.get(names[depth++] ?? "");
       for (const member of node?.members ?? []) {
+        if (!isTree && !key.includes(member.glob.needle)) continue;
         const { covers, leads } = fit(member.glob.rest, names.slice(depth));
         if (!(covers || leads) || isExcluded(member.set, path, host)) continue;
         if (path !== real && isExcluded(member.set, real, host)) continue;
@@ -117,13 +129,16 @@ export class GlobIndex {
   }
 }
 
-function survey(folder: Node): NonNullable<Node["seen"]> {
+function survey(folder: Node, host: Host): NonNullable<Node["seen"]> {
   const changed = targetAt(`${folder.path}/`)?.ctimeMs ?? 0;
   if (folder.seen?.changed === changed) return folder.seen;
   const settled = Math.abs(Date.now() - changed) > TICK_MS;
   folder.seen = { changed: settled ? changed : NaN, links: [], folders: [] };
-  for (const child of changed === 0 ? [] : folder.children.values()) {
-    const entry = entryAt(child.path);
+  const listed =
+    folder.children.size > MANY &&
+    new Map(list(folder.path).map((entry) => [pathKey(host, entry.name), entry]));
+  for (const [key, child] of changed === 0 ? [] : folder.children) {
+    const entry = listed ? listed.get(key) : entryAt(child.path);
     if (entry?.isSymbolicLink()) folder.seen.links.push(child);
     if (entry && child.children.size > 0) folder.seen.folders.push(child);
   }

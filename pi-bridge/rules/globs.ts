@@ -1,4 +1,5 @@
 /** The globs of a rule, as people type them. */
+import { sep } from "node:path";
 import { realPath } from "../shell/files/disk.ts";
 import {
   below,
@@ -41,6 +42,8 @@ export interface Glob {
   base: string;
   /** The parts after `base`, as path keys. */
   rest: string[];
+  /** Text that every match has in it, to rule most paths out at a glance. */
+  needle: string;
 }
 
 /** The value of one key, such as `writes`. */
@@ -61,9 +64,7 @@ export function globSet(texts: readonly string[], ground: Ground): GlobSet {
 
 /** The glob that matches just this file or folder. */
 export function literalGlob(path: string): string {
-  const slashed =
-    /^([a-z]:|\\)\\/i.test(path) || process.platform === "win32" ? path.replaceAll("\\", "/") : path;
-  return escapeWildcards(slashed).replace(/^[!~]/, "./$&");
+  return escapeWildcards(path.replaceAll(sep, "/")).replace(/^[!~]/, "./$&");
 }
 
 export function isExcluded(set: GlobSet, path: string, host: Host): boolean {
@@ -78,11 +79,12 @@ function parseGlob(text: string, ground: Ground): Glob[] {
     const parts = glob.split("/");
     const wild = parts.findIndex(hasWildcard);
     const literal = wild < 0 ? glob : parts.slice(0, wild).join("/") + (wild > 0 ? "/" : "");
-    const rest = wild < 0 ? [] : parts.slice(wild).filter((part) => part !== "" && part !== ".");
+    const rest = wild < 0 ? [] : namesIn(pathKey(ground.host, parts.slice(wild).join("/")));
     return {
       text,
       base: baseOf(unescapeWildcards(literal).replace(/(?<=.)\/$/, ""), ground),
-      rest: rest.flatMap(spreadStars).map((part) => pathKey(ground.host, part)),
+      rest: rest.flatMap(spreadStars),
+      needle: /[\w.-]*$/.exec(rest.findLast((part) => part !== "**") ?? "")?.[0] ?? "",
     };
   });
 }

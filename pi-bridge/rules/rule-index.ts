@@ -1,5 +1,6 @@
 /** The rules, made ready for matching and filed by what a call must do to hit them. */
 import type { Layout } from "../layout.ts";
+import type { Run } from "../shell/effects.ts";
 import type { Test } from "./conditions.ts";
 import { GlobIndex } from "./glob-index.ts";
 import { globSet, type GlobSet, type Ground } from "./globs.ts";
@@ -7,6 +8,7 @@ import { SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
 import { alternatives, type Condition } from "./schema.ts";
 import { altersBlockingHook, altersFile, hookFolders } from "./self-guard.ts";
+import type { Touches } from "./touches.ts";
 
 export interface Filed {
   rule: DeclaredRule;
@@ -22,10 +24,10 @@ export class RuleIndex {
   readonly all: Filed[];
   readonly ground: Ground;
   readonly globs: Record<PathKey, GlobIndex>;
-  readonly byProgram = new Map<string, Filed[]>();
-  readonly bySet = new Map<GlobSet, Filed>();
+  readonly #byProgram = new Map<string, Filed[]>();
+  readonly #bySet = new Map<GlobSet, Filed>();
   /** The rules that name no program or file, and so are tried on every call. */
-  readonly general: Filed[] = [];
+  readonly #general: Filed[] = [];
 
   constructor(rules: readonly DeclaredRule[], layout: Layout, ground: Ground) {
     this.ground = ground;
@@ -43,6 +45,21 @@ export class RuleIndex {
       for (const test of when) this.#file(filed, test);
       return filed;
     });
+  }
+
+  /** The rules that could hold for a call that makes these runs and touches these files, in their order. */
+  concerning(runs: readonly Run[], touches: readonly Touches[]): Filed[] {
+    const found = new Set(this.#general);
+    for (const program of new Set(runs.map((run) => run.program))) {
+      for (const filed of this.#byProgram.get(program) ?? []) found.add(filed);
+    }
+    for (const { bySet, undecided } of touches) {
+      for (const set of [...bySet.keys(), ...undecided]) {
+        const filed = this.#bySet.get(set);
+        if (filed) found.add(filed);
+      }
+    }
+    return [...found].sort((a, b) => a.order - b.order);
   }
 
   #prepare(condition: Condition): Test {
@@ -70,14 +87,15 @@ export class RuleIndex {
   #file(filed: Filed, { finishes, runs, writes, reads }: Test): void {
     if (finishes) return;
     const set = writes ?? reads;
-    if (set) this.bySet.set(set, filed);
-    else if (runs.length === 0 || runs.some(({ program }) => program.includes("*"))) this.general.push(filed);
+    if (set) this.#bySet.set(set, filed);
+    else if (runs.length === 0 || runs.some(({ program }) => program.includes("*")))
+      this.#general.push(filed);
     else for (const { program } of runs) this.#fileByProgram(program, filed);
   }
 
   #fileByProgram(program: string, filed: Filed): void {
-    const rules = this.byProgram.get(program);
+    const rules = this.#byProgram.get(program);
     if (rules) rules.push(filed);
-    else this.byProgram.set(program, [filed]);
+    else this.#byProgram.set(program, [filed]);
   }
 }

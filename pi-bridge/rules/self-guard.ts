@@ -1,4 +1,5 @@
 /** The built-in rule that keeps the agent from loosening the other rules. */
+import { sep } from "node:path";
 import { bridgeDir, extensionsDir, pairingDir, rulesFile, type Layout, type Scope } from "../layout.ts";
 import type { Level } from "../levels.ts";
 import { readText, walk } from "../shell/files/disk.ts";
@@ -9,7 +10,7 @@ import type { Touch } from "./touches.ts";
 
 const SCOPES: readonly Scope[] = ["project", "personal"];
 const SOURCE = /\.[cm]?[jt]s$/;
-const BLOCKS = /\bblock["']?\s*(?::(?!\s*false\b)|[,}])|\bcancel["']?\s*:\s*true\b/;
+const BLOCKS = /[{,]\s*["']?block["']?\s*(?::(?!\s*false\b)|[,}])|\bcancel["']?\s*:\s*true\b/;
 const COMMENT = /^[ \t]*(?:\/\/|\/?\*).*/gm;
 const MAX_HOOK_ENTRIES = 500;
 
@@ -21,7 +22,7 @@ export function selfGuard(layout: Layout, entry: Entry, level: Level, blockingHo
     level,
     message: "This would change the rules that the agent works under. That is for a person to decide.",
     when: [
-      { writes: [...own, pairingDir(layout.agentDir), ...blockingHooks].map(literalGlob) },
+      { writes: [...own, pairingDir(layout.agentDir), ...blockingHooks].map((path) => globOf(path, layout)) },
       { runs: ["hooklens level", "hooklens remove"] },
     ],
   };
@@ -29,7 +30,12 @@ export function selfGuard(layout: Layout, entry: Entry, level: Level, blockingHo
 
 /** The globs of the folders that hooks are in. Which of them block is asked only when one is written. */
 export function hookFolders(layout: Layout): string[] {
-  return SCOPES.map((scope) => literalGlob(extensionsDir(layout, scope)));
+  return SCOPES.map((scope) => globOf(extensionsDir(layout, scope), layout));
+}
+
+/** Inside the project a glob is relative, as a user would have written it. */
+function globOf(path: string, { root }: Layout): string {
+  return literalGlob(path.startsWith(root + sep) ? path.slice(root.length + 1) : path);
 }
 
 /** Formatting the whole project, or resetting files that have no changes, is ordinary work. */

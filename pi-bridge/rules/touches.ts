@@ -32,8 +32,7 @@ export class Touches {
     const { path, tree } = access;
     const real = (access.entry ? realEntry : realPath)(this.#index.ground.host, path);
     const { matches, leads, holdsBase } = this.#index.lookup(
-      real,
-      path,
+      { real, spelled: path, isTree: tree !== undefined },
       (this.#links ??= this.#index.links()),
     );
     if (matches.length === 0 && !(tree && (holdsBase || leads.length > 0))) return;
@@ -50,7 +49,10 @@ export class Touches {
     const wanted = new Set<GlobSet>();
     const finished = walk(tree.like ?? real, this.#budget, (relative, entry) => {
       const file = childOf(real, relative);
-      const found = this.#index.lookup(file, childOf(access.path, relative), this.#links ?? []);
+      const found = this.#index.lookup(
+        { real: file, spelled: childOf(access.path, relative), isTree: entry.isDirectory() },
+        this.#links ?? [],
+      );
       if (entry.isDirectory()) {
         const open = found.leads.filter(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
         const enters = (found.holdsBase || open.length > 0) && (tree.accepts?.(relative, true) ?? true);

@@ -29,6 +29,7 @@ export class Command {
   readonly operands: readonly string[];
   readonly context: Context;
   readonly analysis: Analysis;
+  readonly #given = new Set<string>();
 
   constructor(name: string, invocation: Invocation, context: Context) {
     this.name = name;
@@ -36,14 +37,12 @@ export class Command {
     this.operands = invocation.operands;
     this.context = context;
     this.analysis = context.analysis;
+    for (const { names } of invocation.options) for (const one of names) this.#given.add(one);
   }
 
   /** Whether any of these options, separated by spaces, is given. */
   has(names: string): boolean {
-    const { options } = this.invocation;
-    return (
-      options.length > 0 && names.split(" ").some((name) => options.some((one) => one.names.includes(name)))
-    );
+    return this.#given.size > 0 && names.split(" ").some((name) => this.#given.has(name));
   }
 
   values(name: string): string[] {

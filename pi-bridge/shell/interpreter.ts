@@ -15,6 +15,7 @@ import { expandText, expandWord, followSubstitutions } from "./words.ts";
 export class Interpreter implements Shell {
   /** The functions being followed, innermost last, each with the way to undo its `local` variables. */
   readonly #calls = new Map<ShellFunction, (() => void)[]>();
+  #hasBranched = false;
 
   script(source: string | ParsedScript, context: Context): Text {
     const { analysis } = context;
@@ -47,6 +48,7 @@ export class Interpreter implements Shell {
     context.analysis.spend("steps", 1);
     switch (node.type) {
       case "Command":
+        if (this.#hasBranched) this.#variants(node, context);
         return this.#command(node, context);
       case "Pipeline":
         return node.commands.reduce(
@@ -107,19 +109,28 @@ export class Interpreter implements Shell {
     );
   }
 
-  /** Each branch starts in the same folder, and the first that leaves it decides where the script goes on. */
   #branches(bodies: readonly CompoundList[], context: Context): Text {
-    const { scope, analysis } = context;
-    const start = scope.cwd;
-    let end = start;
-    const outputs = bodies.map((body) => {
-      scope.cwd = start;
-      const output = this.#list(body, context);
-      if (end === start) end = scope.cwd;
-      return output;
-    });
-    scope.cwd = end;
-    return analysis.joined(outputs);
+    const branches = bodies.map((body) => ({ body, inner: inSubshell(context) }));
+    const outputs = branches.map(({ body, inner }) => this.#list(body, inner));
+    context.scope.merge(branches.map(({ inner }) => inner.scope));
+    this.#hasBranched = true;
+    return context.analysis.joined(outputs);
+  }
+
+  /** Follows a command with each other value that a branch may have left in one of its variables. */
+  #variants(node: Command, context: Context): void {
+    const targets = node.redirects.map((redirect) =>
+      redirect.type === "Redirect" ? redirect.target : undefined,
+    );
+    const text = [node.name, ...node.args, ...targets].map((word) => word?.text).join(" ");
+    context.analysis.spend("text", text.length);
+    for (const name of new Set(text.match(/(?<=\$\{?)\w+/g))) {
+      for (const values of context.scope.othersOf(name)) {
+        const inner = inSubshell(context);
+        inner.scope.set(name, values);
+        this.#command(node, inner);
+      }
+    }
   }
 
   #for({ name, wordlist, body }: For | Select, context: Context): Text {
@@ -147,7 +158,10 @@ export class Interpreter implements Shell {
   }
 
   #command({ name, prefix, args, redirects }: Command, context: Context): Text {
-    const words = name ? [name, ...args].flatMap((word) => this.#argument(word, name.value, context)) : [];
+    const words: string[] = [];
+    for (const argument of name ? [name, ...args] : []) {
+      for (const word of this.#argument(argument, name?.value, context)) words.push(word);
+    }
     const undo: (() => void)[] = [];
     for (const assignment of prefix) {
       if (assignment.type !== "Assignment") continue;
@@ -164,7 +178,7 @@ export class Interpreter implements Shell {
     return output;
   }
 
-  #argument(argument: CommandArgument, program: string, context: Context): string[] {
+  #argument(argument: CommandArgument, program: string | undefined, context: Context): string[] {
     if (argument.type === "Word") return expandWord(argument, context);
     if (program === "local") [...this.#calls.values()].at(-1)?.unshift(context.scope.save(argument.name));
     assign(argument, context);

@@ -2,6 +2,8 @@ import type { Function as ShellFunction } from "unbash";
 import type { Surroundings } from "./analysis.ts";
 import { UNKNOWN } from "./effects.ts";
 
+const MAX_OTHERS = 4;
+
 /** The state of one shell: its folder, variables and functions. A subshell sees its parent's and changes only its own. */
 export class Scope {
   cwd: string;
@@ -11,6 +13,8 @@ export class Scope {
   folders: readonly string[];
   readonly #parent: Scope | undefined;
   readonly #variables = new Map<string, string[]>();
+  /** What else a variable may hold, after branches that set it differently. */
+  readonly #others = new Map<string, string[][]>();
   readonly #functions = new Map<string, ShellFunction>();
 
   constructor(from: Scope | Surroundings) {
@@ -31,12 +35,32 @@ export class Scope {
 
   set(name: string, values: string[]): void {
     this.#variables.set(name, values);
+    this.#others.delete(name);
   }
 
   /** Gives a way to put the variable back as it is now. */
   save(name: string): () => void {
     const values = this.#variables.get(name);
     return () => (values ? this.#variables.set(name, values) : this.#variables.delete(name));
+  }
+
+  /** Takes over what branches did, each of which started from this scope. The first to change a thing leads. */
+  merge(branches: readonly Scope[]): void {
+    const start = this.cwd;
+    for (const branch of branches.toReversed()) {
+      if (branch.cwd !== start) this.cwd = branch.cwd;
+      for (const definition of branch.#functions.values()) this.define(definition);
+      for (const [name, values] of branch.#variables) {
+        const before = this.get(name);
+        const others = [...branch.othersOf(name), ...(before ? [before] : []), ...this.othersOf(name)];
+        this.set(name, values);
+        this.#others.set(name, others.slice(0, MAX_OTHERS));
+      }
+    }
+  }
+
+  othersOf(name: string): string[][] {
+    return (this.#variables.has(name) ? this.#others.get(name) : this.#parent?.othersOf(name)) ?? [];
   }
 
   moveTo(folder: string): void {

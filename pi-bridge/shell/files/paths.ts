@@ -54,7 +54,8 @@ export function childOf(folder: string, name: string): string {
 /** The top of a file system is its own parent. */
 export function parentOf(path: string): string {
   const slash = path.lastIndexOf("/");
-  return slash < 0 ? path : path.slice(0, slash) || "/";
+  const isServer = slash === 1 && path.startsWith("/");
+  return slash < 0 || isServer ? path : path.slice(0, slash) || "/";
 }
 
 export function nameOf(path: string): string {

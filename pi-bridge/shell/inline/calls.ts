@@ -5,8 +5,9 @@ import { UNKNOWN } from "../effects.ts";
 import { list } from "../files/disk.ts";
 import { expandGlob } from "../files/glob.ts";
 import { lookUpName } from "../programs/invocation.ts";
+import { filesBy, listBelow } from "../programs/listing.ts";
 import type { Language } from "./tokens.ts";
-import { concatenate, listOf, NOTHING, textsOf, type Value } from "./value.ts";
+import { concatenate, formatted, listOf, NOTHING, textsOf, type Value } from "./value.ts";
 
 export interface LibraryCall {
   /** With its module, as in `os.remove`. A method of something unknown starts with the dot. */
@@ -24,7 +25,7 @@ export interface LibraryCall {
  * `from os import remove`; any other is distinct enough to count on anything. A path's methods are under `Path`.
  */
 const FILE_CALLS: Record<string, string> = {
-  "readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents load_dotenv dotenv_values read_csv read_json File.read File.readlines IO.read Bun.file Path.read_text Path.read_bytes":
+  "readFile readFileSync createReadStream readTextFile readTextFileSync file_get_contents read_csv read_json File.read File.readlines IO.read Bun.file Path.read_text Path.read_bytes":
     "cat %",
   "writeFile writeFileSync appendFile appendFileSync createWriteStream writeTextFile writeTextFileSync outputFileSync writeJsonSync file_put_contents to_csv File.write IO.write Bun.write Path.write_text Path.write_bytes truncateSync fs.truncate os.truncate Path.touch FileUtils.touch chmodSync os.chmod fs.chmod Path.chmod":
     "touch %",
@@ -67,7 +68,7 @@ const VALUE_CALLS: Record<string, (parts: Value[], call: LibraryCall) => Value> 
     texts: [command.analysis.host.home],
     isPath: name.includes("Path"),
   }),
-  dirname: ([path]) => mapTexts(path, posix.dirname),
+  dirname: ([path]) => folderOf(path),
   basename: ([path]) => mapTexts(path, (text) => posix.basename(text)),
   with_suffix: ([path, suffix]) =>
     mapTexts(path, (text) => text.replace(/(?<=[^/])\.\w+$|$/, () => textsOf(suffix).join(""))),
@@ -77,6 +78,20 @@ const VALUE_CALLS: Record<string, (parts: Value[], call: LibraryCall) => Value> 
   rglob: ([path = NOTHING, pattern = NOTHING], call) =>
     globbed(concatenate([path, { texts: ["**"] }, pattern], "/"), call),
   iterdir: ([path = NOTHING], call) => globbed(concatenate([path, { texts: ["*"] }], "/"), call),
+  "os.walk": ([path], { command }) => {
+    const [start = "."] = textsOf(path);
+    const files = listBelow(
+      command,
+      start,
+      command.locate(start),
+      filesBy((relative) => !/(^|\/)\.git$/.test(relative)),
+    );
+    const step = (file: string): Value => ({
+      texts: [],
+      items: [{ texts: [posix.dirname(file)] }, NOTHING, listOf([posix.basename(file)])],
+    });
+    return { texts: [], items: files.map(step) };
+  },
   "listdir readdirSync readdir": ([path], { command }) => {
     const names = textsOf(path ?? { texts: ["."] }).flatMap((folder) =>
       list(command.locate(folder)).map(({ name }) => name),
@@ -90,6 +105,10 @@ function mapTexts(value: Value | undefined, change: (text: string) => string): V
   return { texts: value?.texts.map(change) ?? [], isPath: value?.isPath };
 }
 
+function folderOf(path: Value | undefined): Value {
+  return mapTexts(path, (text) => (text.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(text)));
+}
+
 function globbed(patterns: readonly string[], { command, receiver }: LibraryCall): Value {
   const matches = (pattern: string): string[] => {
     const found = expandGlob(pattern, command.locate("."), command.analysis);
@@ -99,7 +118,7 @@ function globbed(patterns: readonly string[], { command, receiver }: LibraryCall
 }
 
 export function memberOf(owner: Value, member: string): Value {
-  if (owner.isPath && member === "parent") return mapTexts(owner, posix.dirname);
+  if (owner.isPath && member === "parent") return folderOf(owner);
   if (owner.isPath && member === "name") return { texts: owner.texts.map((text) => posix.basename(text)) };
   if (member === "promises" || member === "default") return owner;
   return { texts: [], name: owner.isPath ? `Path.${member}` : owner.name && `${owner.name}.${member}` };
@@ -131,19 +150,31 @@ export function applyCall(call: LibraryCall): Value {
   if (receiver?.items && /\.(filter|sort|slice)$/.test(name)) return receiver;
   if (receiver && !receiver.isPath && name.endsWith(".split"))
     return listOf(receiver.texts[0]?.split(" ") ?? []);
+  if (receiver && name.endsWith(".format")) return formatted(receiver, /\{\d*\}/, args);
+  if (receiver && /\.ends[wW]ith$/.test(name)) keepEndingIn(receiver, args[0]);
   return entryFor(VALUE_CALLS, name)?.(parts, call) ?? NOTHING;
+}
+
+/** A loop that asks for an extension is taken to act only on the files that have it. */
+function keepEndingIn(names: Value, suffixes: Value | undefined): void {
+  const wanted = [suffixes, ...(suffixes?.items ?? [])].flatMap((value) => value?.texts ?? []).slice(0, 20);
+  if (names.texts.length > 1)
+    names.texts = names.texts.filter((text) => wanted.some((suffix) => text.endsWith(suffix)));
 }
 
 function takeEffect(call: LibraryCall, parts: Value[]): void {
   const { name, command } = call;
   const template = entryFor(FILE_CALLS, name);
+  if (/\b(load_dotenv|dotenv_values|dotenv\.config)$/.test(name))
+    return imitate("cat %", [option(call, "path") ?? parts[0] ?? { texts: [".env"] }], command);
+  if (name === "require" && parts[0]?.texts[0]?.startsWith(".")) return imitate("cat %", parts, command);
   if (template) return imitate(template, parts, command);
   if (/^((io|codecs|gzip|fs|File|Path|tarfile)\.)?f?open$|\bopenSync$|\bZipFile$/.test(name))
     return open(call, parts);
   if (entryFor(SHELL_CALLS, name)) return start(call, parts);
   if (name === "fileinput.input")
     return imitate(option(call, "inplace") ? "touch %" : "cat %", parts, command);
-  if (!/\bsqlite3\.connect$|\bDatabase(Sync)?$/.test(name)) return;
+  if (!/\bsqlite3(\.connect)?$|\bDatabase(Sync)?$/.test(name)) return;
   // To open a database from code is to run its client, with the code as the statements.
   const { by, input } = command.context;
   const code = (): string => [...(by?.invocation.args ?? []), input()].join("\n");

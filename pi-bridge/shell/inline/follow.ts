@@ -5,7 +5,7 @@
 import type { Command } from "../command.ts";
 import { applyCall, memberOf } from "./calls.ts";
 import { tokenise, type Language, type Token } from "./tokens.ts";
-import { anyOf, concatenate, listOf, NOTHING, type Value } from "./value.ts";
+import { anyOf, concatenate, formatted, listOf, NOTHING, type Value } from "./value.ts";
 
 export type { Language };
 
@@ -70,6 +70,10 @@ class Reader {
     return token?.kind === "string" ? '"' : token?.text;
   }
 
+  #next(): string {
+    return this.#tokens[this.#at++]?.text ?? "";
+  }
+
   #take(...texts: string[]): boolean {
     const isNext = texts.includes(this.#peek() ?? "");
     if (isNext) this.#at++;
@@ -82,7 +86,7 @@ class Reader {
     const [word = "", next] = [this.#peek(), this.#peek(1)];
     if (word === "for" && this.#loop()) return undefined;
     if (this.#take("def", "function"))
-      return this.#parameters(this.#peek() === "(" ? "" : (this.#tokens[this.#at++]?.text ?? ""), given);
+      return this.#parameters(this.#peek() === "(" ? "" : this.#next(), given);
     if (this.#isArrow()) return this.#parameters("", given);
     if (token?.kind === "name" && (next === "=" || (next === ":" && closer === "}"))) {
       this.#at += 2;
@@ -92,7 +96,7 @@ class Reader {
         names.set(word, value.name || value.items || value.texts.length > 0 ? value : NOTHING);
       return { ...value, key: word };
     }
-    if (token?.kind === "mark" && !CLOSERS.has(word)) return void this.#at++;
+    if (token?.kind === "mark" && !CLOSERS.has(word) && this.#take(word)) return undefined;
     const value = this.#expression();
     if (this.#take("as")) names.set(this.#peek() ?? "", value);
     return value;
@@ -126,13 +130,7 @@ class Reader {
 
   /** Gives a function's parameters the values that it is called with. Its body is then read like any other code. */
   #parameters(helper: string, given: Value | undefined): undefined {
-    const parameters = this.#take("(") ? [] : [this.#tokens[this.#at++]?.text ?? ""];
-    for (let isFirst = true; this.#peek(-1) !== parameters[0] || !isFirst || parameters.length === 0;) {
-      const text = this.#tokens[this.#at++]?.text;
-      if (text === undefined || text === ")") break;
-      if (isFirst) parameters.push(text);
-      isFirst = text === ",";
-    }
+    const parameters = this.#take("(") ? this.#parameterList() : [this.#next()];
     const calls = given ? [[given]] : (this.#state.helpers.get(helper) ?? []);
     parameters.forEach((name, index) =>
       this.#state.names.set(name, anyOf(calls.flatMap((args) => args[index] ?? []))),
@@ -140,13 +138,25 @@ class Reader {
     return undefined;
   }
 
+  #parameterList(): string[] {
+    const names: string[] = [];
+    while (this.#at < this.#tokens.length && !this.#take(")")) {
+      const isName = this.#peek(-1) === "(" || this.#peek(-1) === ",";
+      const text = this.#next();
+      if (isName) names.push(text);
+    }
+    return names;
+  }
+
   #expression(): Value {
     let value = this.#chain();
-    const joiners = this.#state.language === "python" ? ["+", "/"] : ["+"];
+    const joiners = this.#state.language === "python" ? ["+", "/", "%"] : ["+"];
     while (this.#take(...joiners)) {
-      const isPath = this.#peek(-1) === "/";
+      const operator = this.#peek(-1);
+      const isPath = operator === "/";
       const right = this.#chain();
-      if (value.items && right.items) value = { texts: [], items: [...value.items, ...right.items] };
+      if (operator === "%") value = formatted(value, /%[sd]/, right.items ?? [right]);
+      else if (value.items && right.items) value = { texts: [], items: [...value.items, ...right.items] };
       else value = { texts: concatenate([value, right], isPath ? "/" : ""), isPath };
       this.#state.command.analysis.spend("text", value.texts.join("").length + (value.items?.length ?? 0));
     }
@@ -160,7 +170,7 @@ class Reader {
       if (this.#peek() === "\n" && this.#peek(1) === ".") this.#at++;
       if (this.#take(".")) {
         receiver = value;
-        member = this.#tokens[this.#at++]?.text ?? "";
+        member = this.#next();
         value = memberOf(receiver, member);
         value = this.#state.names.get(value.name ?? "") ?? value;
       } else if (this.#take("(")) {

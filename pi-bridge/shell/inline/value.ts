@@ -31,7 +31,10 @@ export function anyOf(values: readonly Value[]): Value {
   const [only] = values;
   if (only && values.length === 1) return { ...only, key: undefined };
   const texts = [...new Set(values.flatMap((value) => value.texts))].slice(0, MAX_TEXTS);
-  return { texts, isPath: values.some((value) => value.isPath) };
+  const items = values.some((value) => value.items)
+    ? values.flatMap((value) => value.items ?? []).slice(0, MAX_TEXTS)
+    : undefined;
+  return { texts, items, isPath: values.some((value) => value.isPath) };
 }
 
 /** Every way of putting the values one after another. */
@@ -46,4 +49,17 @@ export function concatenate(values: readonly Value[], separator = ""): string[] 
         .flatMap((head) => tails.map((tail) => join(head, tail))),
     first ?? [],
   );
+}
+
+/** Fills the places that `holes` finds in a format with the values, in order. */
+export function formatted(format: Value, holes: RegExp, values: readonly Value[]): Value {
+  const pieces = (format.texts[0] ?? UNKNOWN).split(holes);
+  return {
+    texts: concatenate(
+      pieces.flatMap((piece, index) => [
+        ...(index > 0 ? [values[index - 1] ?? NOTHING] : []),
+        { texts: [piece] },
+      ]),
+    ),
+  };
 }

@@ -14,11 +14,6 @@ const ROLES: Record<string, (command: Command, word: string, tree: Reach["tree"]
   remove: (command, word, tree) => command.write(word, { tree, entry: true }),
   /** The change is to the file or folder as a whole, not to what is in it. */
   change: (command, word, tree) => command.write(word, { tree, folder: true }),
-  /** The word may be anything. If it names a file, that is taken to be read. */
-  any: (command, word) => {
-    const path = word.replace(/^(?:[\w-]+=)?@?/, "");
-    if (!path.includes(UNKNOWN) && !path.includes("\n")) command.read(path, { ifPresent: true });
-  },
 };
 
 /** `counts` is false where only the effect on files is wanted. */
@@ -52,7 +47,7 @@ function interpreterOf(script: string): string {
 
 function apply(command: Command, { program, path, options, operands }: Invocation): Text {
   const { recursive, dryRun, wraps, opaque, does } = program;
-  if (command.has("help version") || (dryRun && command.has(dryRun))) return unknownText;
+  if (command.has("help") || (dryRun && command.has(dryRun))) return unknownText;
   if (opaque) {
     const name = [command.name, ...path].join(" ");
     command.analysis.unsure(
@@ -63,7 +58,6 @@ function apply(command: Command, { program, path, options, operands }: Invocatio
   for (const { mark, value = "" } of options) {
     if (mark.endsWith("<")) command.read(value);
     else if (mark === ">") command.write(value);
-    else if (mark === "" && program.operands === "any" && value) ROLES["any"]?.(command, value, undefined);
   }
   const roles =
     Object.entries(program.with ?? {}).find(([names]) => command.has(names))?.[1] ?? program.operands;

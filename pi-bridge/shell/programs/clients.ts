@@ -29,6 +29,12 @@ export function sqlite(command: Command): void {
   const { context, operands, analysis } = command;
   const script = [...command.values("cmd"), ...operands.slice(1), context.input()].join("\n");
   const scripts = command.values("init");
+  // A database given as a URI is the same word to a rule as its plain path.
+  const [, inUri] = /^file:(?:\/\/)?([^?]+)/.exec(operands[0] ?? "") ?? [];
+  if (inUri) {
+    command.invocation.operands[0] = inUri;
+    command.read(inUri);
+  }
   for (const [, action, file = ""] of script.matchAll(
     /^[ \t]*\.(\w+)[ \t]+(?:main +|--?\w+ +)*['"]?([^'"\s]+)/gm,
   )) {

@@ -89,10 +89,10 @@ function isRemote(word: string): boolean {
   return /^[^/]{2,}:/.test(word);
 }
 
-/** For rsync and scp, where a source that ends in a slash stands for what is in it. */
+/** For rsync and the other programs that copy to or from `host:path`, where a source that ends in a slash stands for what is in it. */
 export function synchronise(command: Command): void {
   const { operands } = command;
-  const isDeep = command.has("r a");
+  const isDeep = command.has("r a") || command.invocation.program.recursive === true;
   const accepts = command.has("exclude include") ? rsyncFilter(command) : undefined;
   const spelled = operands.map((word, index) =>
     index < operands.length - 1 ? word.replace(/\/$/, "/.") : word,
@@ -130,4 +130,11 @@ export function dd(command: Command): void {
     if (word.startsWith("if=")) command.read(word.slice(3));
     if (word.startsWith("of=")) command.write(word.slice(3));
   }
+}
+
+/** The last word is the result, and any other may be a source. */
+export function converter(command: Command): void {
+  const { operands } = command;
+  for (const word of operands.slice(0, -1)) command.read(word, { ifPresent: true });
+  if (operands.length > 1) command.write(operands.at(-1) ?? "");
 }

@@ -1,6 +1,6 @@
 /** What git's commands do to the work tree. */
 import type { Command } from "../command.ts";
-import { UNKNOWN, type Reach, type Text } from "../effects.ts";
+import { linesOf, UNKNOWN, type Reach, type Text } from "../effects.ts";
 import { entryAt, realPath } from "../files/disk.ts";
 import { fileStates, type FileState } from "../files/git-index.ts";
 import { ignoredBelow, listing, workTreeOf, type Filter } from "../files/ignore.ts";
@@ -146,13 +146,15 @@ export function diff(command: Command): Text | undefined {
     command.invocation.path[0] === "diff" &&
     paths.length === command.operands.length
   ) {
-    return listFiles(command, (target) => inState(target, "changed"));
+    return listFiles(command, command.operands, (target) => inState(target, "changed"));
   }
   if (paths.length === 0 || (command.has(NO_CONTENTS) && !command.has("p"))) return undefined;
   for (const target of targets(command, paths)) {
     command.read(target.word, { tree: { accepts: inState(target, "changed") }, folder: true });
   }
-  return undefined;
+  // The headers are what `git apply` needs, should this be piped to it.
+  const files = listFiles(command, paths, unignored);
+  return printLines(command, () => linesOf(files()).map((file) => `diff --git a/${file} b/${file}`));
 }
 
 export function log(command: Command): void {
@@ -161,13 +163,13 @@ export function log(command: Command): void {
 }
 
 /** `revision:path` is a file as it was then. */
-export function show(command: Command): void {
+export function show(command: Command): Text | undefined {
   const isCatFile = command.invocation.path[0] === "cat-file";
   for (const word of isCatFile && command.has("t s e") ? [] : command.operands) {
     const path = /^(?::\d|[^:]*):([^/!^(].*)/.exec(word)?.[1];
     if (path) command.read(/^\.\.?\//.test(path) ? path : childOf(topOf(command), path));
   }
-  if (!isCatFile) diff(command);
+  return isCatFile ? undefined : diff(command);
 }
 
 export function gitGrep(command: Command): Text | undefined {
@@ -189,13 +191,17 @@ export function lsFiles(command: Command): Text {
     ...(command.has("m") ? ["changed" as const] : []),
     ...(command.has("o") ? ["untracked" as const] : []),
   ];
-  return listFiles(command, (target) =>
+  return listFiles(command, command.operands, (target) =>
     states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
   );
 }
 
-function listFiles(command: Command, filterOf: (target: Target) => Filter): Text {
-  const chosen = targets(command, command.operands);
+function listFiles(
+  command: Command,
+  pathspecs: readonly string[],
+  filterOf: (target: Target) => Filter,
+): Text {
+  const chosen = targets(command, pathspecs);
   return printLines(command, () =>
     chosen.flatMap((target) => {
       if (!command.analysis.isFolder(target.path)) return target.word;

@@ -28,22 +28,27 @@ export interface Invocation {
 
 type Grammar = Map<string, Pick<Option, "names" | "mark">>;
 
-const grammars = new WeakMap<Program, Grammar>();
-const indexes = new WeakMap<object, Map<string, string>>();
+interface Named<T> {
+  /** The first name in the entry's key. */
+  name: string;
+  entry: T;
+}
 
-/** Looks into a table whose keys hold several names, separated by spaces. `name` is the first in the key. */
-export function lookUpName<T>(
-  table: Record<string, T>,
-  word: string,
-): { name: string; entry: T } | undefined {
+const grammars = new WeakMap<Program, Grammar>();
+const indexes = new WeakMap<object, Map<string, Named<unknown>>>();
+
+/** Looks into a table whose keys hold several names, separated by spaces. */
+export function lookUpName<T>(table: Record<string, T>, word: string): Named<T> | undefined {
   let keys = indexes.get(table);
   if (!keys) {
     indexes.set(table, (keys = new Map()));
-    for (const key in table) for (const name of key.split(" ")) keys.set(name, key);
+    for (const [key, entry] of Object.entries(table)) {
+      const names = key.split(" ");
+      const named = { name: names[0] ?? key, entry };
+      for (const name of names) keys.set(name, named);
+    }
   }
-  const key = keys.get(word);
-  const entry = key === undefined ? undefined : table[key];
-  return entry === undefined ? undefined : { name: key?.split(" ", 1)[0] ?? word, entry };
+  return keys.get(word) as Named<T> | undefined;
 }
 
 function grammarOf(program: Program): Grammar {

@@ -6,6 +6,7 @@ import { followPowerShell } from "../powershell.ts";
 import { setVariables } from "./builtins.ts";
 import { filterFiles } from "./editing.ts";
 import { inputLines, programPath } from "./printing.ts";
+import { UNLISTED } from "./unlisted.ts";
 
 /** For `env` and `sudo`, which take variables before the command. */
 export function withVariables(command: Command): Text {
@@ -28,11 +29,18 @@ export function commandBuiltin(command: Command): Text {
 /** For `watch` and the like, which hand their words to a shell. */
 export function throughShell(command: Command): Text {
   const { operands, invocation } = command;
-  return command.script(command.value("c") ?? operands.slice(invocation.program.wraps).join(" "));
+  return command.script(operands.slice(invocation.program.wraps).join(" "));
+}
+
+/** Each value of the option is a command line, or with no option named, each operand. */
+export function scriptsIn(option?: string): (command: Command) => void {
+  return (command) => {
+    for (const line of option ? command.values(option) : command.operands) command.script(line);
+  };
 }
 
 export function flock(command: Command): Text {
-  return command.has("c") ? throughShell(command) : command.run(command.operands.slice(1));
+  return command.has("c") ? command.script(command.value("c") ?? "") : command.run(command.operands.slice(1));
 }
 
 /** A wrapper that the user named: its options are not known, so each word that follows one may start the command. */
@@ -56,7 +64,7 @@ export function namedWrapper(command: Command): Text {
         : command.run(setVariables(words, command.context)),
     );
     // The words after a known program are its own.
-    if (effects.runs[before]?.invocation.program.operands !== "any") break;
+    if (effects.runs[before]?.invocation.program !== UNLISTED) break;
   }
   return command.analysis.joined(outputs);
 }
@@ -145,6 +153,10 @@ export function powerShell(command: Command): void {
   const { args } = command.invocation;
   const start = args.findIndex((word) => /^(-c(ommand)?|\/\/?c)$/i.test(word));
   followPowerShell(args.slice(start + 1).join(" "), command.child());
+}
+
+export function denoEval(command: Command): void {
+  followCode(command.operands[0] ?? "", "javascript", command.operands.slice(1), command);
 }
 
 /** For a language whose code comes after the option `e`, from a file or from the input. */

@@ -1,0 +1,69 @@
+/** Git's subcommands. */
+import { move } from "../copying.ts";
+import { gitApply } from "../editing.ts";
+import * as git from "../git.ts";
+import * as launch from "../launching.ts";
+import type { Program, Programs } from "../program.ts";
+import { GREP_OPTIONS } from "./files.ts";
+
+export function gitCommands(): Program {
+  const diff =
+    "p|u|patch s|no-patch U|unified? S= G= L= n|max-count= output> grep= author= format|pretty? stat";
+  const stash: Program = { options: "m|message= u|include-untracked a|all", does: git.stash };
+  const inert =
+    "status add fetch remote config init describe shortlog reflog rev-list ls-tree ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version";
+  const changing = "pull merge cherry-pick revert worktree sparse-checkout filter-branch filter-repo lfs";
+  const each = (names: string, program: Program): Programs =>
+    Object.fromEntries(names.split(" ").map((name) => [name, program]));
+  return {
+    options: "C@ c= git-dir= work-tree@ namespace= exec-path?",
+    opaque: true,
+    subcommands: {
+      ...each(inert, { options: "f|force A|all v|verbose p|prune" }),
+      ...each(changing, { options: "m|message= i|interactive f|force r|rebase X= s= onto=", opaque: true }),
+      rebase: { options: "x|exec= i|interactive X= s= onto=", opaque: true, does: launch.scriptsIn("exec") },
+      submodule: { opaque: true, subcommands: { foreach: { wraps: 0, does: launch.throughShell } } },
+      bisect: { opaque: true, subcommands: { run: { wraps: 0 } } },
+      "merge-file": { options: "L= p|stdout", operands: "write read", with: { p: "read" } },
+      commit: {
+        options: "m|message= F|file< a|all n|no-verify amend S|gpg-sign? C= c= author= date= fixup=",
+      },
+      push: {
+        options:
+          "f|force force-with-lease? force-if-includes u|set-upstream d|delete n|dry-run o|push-option= repo= q|quiet v|verbose",
+      },
+      branch: { options: "d|delete f|force move|m D:d,f M:move,f a|all r|remotes" },
+      tag: { options: "m|message= F|file< d|delete f|force a|annotate" },
+      checkout: { options: "b= B= orphan= f|force", does: git.checkout },
+      switch: { options: "c|create= C|force-create= f|force|discard-changes", does: git.switchBranch },
+      restore: { options: "s|source= S|staged W|worktree", does: git.restore },
+      reset: { options: "hard", does: git.reset },
+      clean: { options: "f|force n|dry-run e|exclude=", dryRun: "n", does: git.clean },
+      rm: { options: "f|force n|dry-run", dryRun: "n cached", does: git.remove },
+      mv: { options: "f|force n|dry-run", dryRun: "n", does: move },
+      stash: {
+        ...stash,
+        subcommands: {
+          push: stash,
+          save: stash,
+          ...each("pop apply branch", { opaque: true }),
+          ...each("list show drop clear create store", {}),
+        },
+      },
+      ...each("apply am", { options: "p= directory= exclude= include=", operands: "read", does: gitApply }),
+      clone: { options: "b|branch= depth= o|origin= c|config= filter=", does: git.clone },
+      diff: { options: diff, does: git.diff },
+      "log whatchanged": { options: diff, does: git.log },
+      show: { options: diff, does: git.show },
+      "cat-file": { does: git.show },
+      ...each("blame annotate hash-object", { options: "L=", operands: "read" }),
+      grep: {
+        options: GREP_OPTIONS.replace("l|files", "l|name-only|files"),
+        does: git.gitGrep,
+      },
+      archive: { options: "o|output> format= prefix=", does: git.archive },
+      "ls-files": { options: "m|modified o|others c|cached x|exclude=", does: git.lsFiles },
+      "rev-parse": { does: git.revParse },
+    },
+  };
+}

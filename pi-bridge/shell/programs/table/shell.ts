@@ -1,0 +1,162 @@
+/** The shell's own commands, and the programs that start others. */
+import * as builtin from "../builtins.ts";
+import { synchronise } from "../copying.ts";
+import { formatter } from "../editing.ts";
+import * as launch from "../launching.ts";
+import * as print from "../printing.ts";
+import type { Program, Programs } from "../program.ts";
+
+export function shell(): Programs {
+  return {
+    cd: { does: builtin.changeFolder },
+    pushd: { does: builtin.pushFolder },
+    popd: { does: builtin.popFolder },
+    "export declare typeset local readonly": { does: builtin.declare },
+    unset: { does: builtin.unset },
+    set: { options: "o=", does: builtin.setArguments },
+    shift: { does: builtin.shift },
+    read: { options: "a= d= n= N= p= t= u=", does: builtin.readLine },
+    "mapfile readarray": { options: "d= n= O= s= u=", does: builtin.readLines },
+    eval: { optionsFirst: true, does: builtin.evaluate },
+    trap: { does: builtin.trap },
+    "source .": { optionsFirst: true, does: launch.source },
+    echo: { optionsFirst: true, does: print.echo },
+    printf: { options: "v=", optionsFirst: true, does: print.printf },
+    pwd: { does: print.workingFolder },
+    which: { does: print.programPath },
+    "true false : test [ exit return break continue wait sleep alias unalias type hash shopt umask ulimit let getopts jobs disown history clear":
+      {},
+    "date seq expr bc yes uname hostname whoami id groups printenv nproc uptime free ps pgrep top lsof ss netstat man help whereis tput sync":
+      {},
+    "kill pkill killall": { options: "9|KILL|SIGKILL s|signal=", oneDash: true },
+  };
+}
+
+export function launchers(): Programs {
+  const fromPackage: Program = {
+    options: "p|package= c|call= from= with= python= w|workspace= filter=",
+    wraps: 0,
+    does: launch.fromPackage,
+  };
+  const install: Program = { options: "g|global D|save-dev f|force", opaque: true };
+  const packageManager: Program = {
+    options: "C|prefix|cwd|dir@ w|workspace= F|filter= g|global f|force",
+    opaque: true,
+    subcommands: {
+      "exec x dlx": fromPackage,
+      "install i add": install,
+      "uninstall remove rm un": install,
+      "update up upgrade": install,
+      "run run-script": { opaque: true },
+      "test t": { opaque: true },
+      publish: { options: "tag= access= otp=", opaque: true },
+      "view info show": {},
+    },
+  };
+  const inContainer: Program = {
+    options:
+      "e|env= env-file< u|user= w|workdir= v|volume= p|publish= name= network= entrypoint= platform= mount= c|container= n|namespace=",
+    wraps: 1,
+    does: launch.elsewhere,
+  };
+  const inPane: Program = { options: "s= n= t= e= c@", wraps: 0, does: launch.throughShell };
+  const compose: Program = {
+    options: "f|file< env-file< p|project-name= profile=",
+    opaque: true,
+    subcommands: { exec: inContainer, run: inContainer, down: { options: "v|volumes" } },
+  };
+  return {
+    "sudo doas": {
+      options: "u|user= g|group= h|host= p|prompt= C= D|chdir@ r= t= T= U=",
+      wraps: 0,
+      dryRun: "l",
+      does: launch.withVariables,
+    },
+    "env cross-env": { options: "u|unset= C|chdir@ S|split-string=", wraps: 0, does: launch.withVariables },
+    command: { wraps: 0, does: launch.commandBuiltin },
+    "builtin nohup setsid busybox unbuffer chronic caffeinate noglob winpty fakeroot corepack ssh-agent": {
+      wraps: 0,
+    },
+    exec: { options: "a=", wraps: 0 },
+    time: { options: "f|format= o|output>", wraps: 0 },
+    "nice ionice stdbuf": { options: "n|adjustment= c|class= i= o= e=", wraps: 0 },
+    "strace ltrace xvfb-run": { options: "o> e= p= s=", wraps: 0 },
+    "timeout gtimeout": { options: "s|signal= k|kill-after=", wraps: 1 },
+    "taskset chrt chroot": { wraps: 1 },
+    flock: { options: "w|timeout= E= c|command=", wraps: 1, does: launch.flock },
+    concurrently: { options: "n|names= c|prefix-colors=", does: launch.scriptsIn() },
+    tmux: {
+      options: "L= S=",
+      subcommands: {
+        "new-session new": inPane,
+        "new-window neww": inPane,
+        "split-window": inPane,
+        "send-keys send": { options: "t=", does: launch.scriptsIn() },
+      },
+    },
+    watch: { options: "n|interval=", wraps: 0, does: launch.throughShell },
+    "su script": { options: "c|command= s|shell=", does: launch.scriptsIn("c") },
+    "dotenv env-cmd": { options: "e|f|file< v= c=", wraps: 0 },
+    "xargs parallel": {
+      options: "I|J= i|replace? n|max-args= L= P|j|max-procs|jobs= s= E= d|delimiter= a|arg-file< 0|null",
+      wraps: 0,
+      does: launch.xargs,
+    },
+    "sh bash zsh dash ksh ash fish": {
+      options: "o= O= rcfile<",
+      optionsFirst: true,
+      dryRun: "n",
+      does: launch.shell,
+    },
+    "powershell pwsh cmd": { oneDash: true, does: launch.powerShell },
+    python: { options: "c|e= m= W= X=", optionsFirst: true, does: launch.interpreter("python") },
+    "node tsx ts-node": {
+      options: "e|eval= p|print r|require= import= loader= input-type= env-file|env-file-if-exists< c|check",
+      optionsFirst: true,
+      does: launch.interpreter("javascript"),
+    },
+    "perl ruby": {
+      options: "e|E= i? I= M|m= r= F? x? C?",
+      optionsFirst: true,
+      does: launch.interpreter("script"),
+    },
+    deno: {
+      opaque: true,
+      subcommands: {
+        eval: { does: launch.denoEval },
+        fmt: { does: formatter({ takes: "js jsx ts tsx json md", checks: "check" }) },
+      },
+    },
+    php: { options: "r|e= d=", optionsFirst: true, does: launch.interpreter("script") },
+    "npx pnpx bunx uvx": fromPackage,
+    npm: packageManager,
+    // These also run a package's program by its bare name.
+    "pnpm yarn": { ...packageManager, wraps: 0 },
+    bun: { ...packageManager, options: "e|eval= cwd@", does: launch.interpreter("javascript") },
+    "uv poetry pipenv pipx pdm hatch bundle conda": {
+      opaque: true,
+      subcommands: { "run exec": fromPackage, pip: { opaque: true } },
+    },
+    ssh: { options: "i< p= l= o= F= J= L= R= D= E= b= c= e= m= S= W=", wraps: 1, does: launch.elsewhere },
+    "docker podman": {
+      options: "f|force a|all v|volumes H|host= context= env-file<",
+      opaque: true,
+      subcommands: {
+        exec: inContainer,
+        run: inContainer,
+        compose,
+        cp: { recursive: true, does: synchronise },
+      },
+    },
+    "docker-compose": compose,
+    kubectl: {
+      options:
+        "n|namespace= f|filename< from-file|from-env-file< context= o|output= l|selector= A|all-namespaces",
+      opaque: true,
+      subcommands: {
+        exec: inContainer,
+        cp: { options: "n|namespace= c|container=", recursive: true, does: synchronise },
+      },
+    },
+  };
+}

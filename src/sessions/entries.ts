@@ -1,7 +1,7 @@
 /** The entries of Pi's documented session format, reduced to what Hooklens reads from them. */
-import * as v from "valibot";
 import { hitIn, type Hit } from "../../pi-bridge/hit.ts";
 import type { Usage } from "../../pi-bridge/protocol.ts";
+import { textOf } from "../../pi-bridge/text.ts";
 import type { SystemMessage } from "../../pi-bridge/trace/loadout.ts";
 import { isHit } from "./shapes.ts";
 
@@ -47,152 +47,100 @@ export interface Ending {
 
 export type NestedCall = RecordedCall & Ending;
 
-/** A field that is missing or of another type costs only itself. */
-function lenient<T extends v.GenericSchema>(
-  schema: T,
-): v.GenericSchema<unknown, v.InferOutput<T> | undefined> {
-  return v.fallback(v.optional(schema), undefined);
-}
+type Fields = Record<string, unknown>;
 
-/** The items that fit, so that an unknown block costs only itself. */
-function those<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
-  const fitting = v.pipe(
-    v.array(lenient(item)),
-    v.transform((items) => items.filter((each) => each !== undefined)),
-  );
-  return v.fallback(fitting, () => []);
-}
-
-const text = v.string();
-const amount = v.fallback(v.number(), 0);
-const input = lenient(
-  v.custom<Record<string, unknown>>((value) => typeof value === "object" && value !== null),
-);
-const duration = lenient(v.number());
-
-const usage = lenient(
-  v.object({
-    input: amount,
-    output: amount,
-    cacheRead: amount,
-    cacheWrite: amount,
-    cost: v.fallback(v.object({ total: amount }), { total: 0 }),
-  }),
-);
-
-const nestedCall = v.object({ id: text, name: text, arguments: input, status: text, durationMs: duration });
-
-const message = v.variant("role", [
-  v.object({
-    role: v.literal("system"),
-    content: lenient(v.unknown()),
-    sections: lenient(v.record(text, v.nullable(text))),
-    toolsAdded: those(v.looseObject({ name: text })),
-    toolsRemoved: those(v.object({ name: text })),
-  }),
-  v.object({
-    role: v.literal("user"),
-    content: v.union([text, those(v.object({ text }))]),
-    timestamp: lenient(v.number()),
-  }),
-  v.object({
-    role: v.literal("assistant"),
-    content: those(v.object({ type: v.literal("toolCall"), id: text, name: text, arguments: input })),
-    stopReason: lenient(text),
-    timestamp: lenient(v.number()),
-    usage,
-  }),
-  v.object({
-    role: v.literal("toolResult"),
-    toolCallId: text,
-    toolName: v.fallback(text, ""),
-    isError: lenient(v.boolean()),
-    durationMs: duration,
-    nestedCalls: lenient(v.object({ calls: those(nestedCall) })),
-    usage,
-  }),
-  v.object({ role: v.literal("bashExecution"), command: text }),
-]);
-
-const entry = v.object({
-  type: text,
-  id: lenient(text),
-  parentId: lenient(v.nullable(text)),
-  timestamp: lenient(text),
-  message: lenient(message),
-  usage,
-  cwd: lenient(text),
-  parentSession: lenient(text),
-  name: lenient(text),
-  customType: lenient(text),
-  data: lenient(v.unknown()),
-});
-
-/** Undefined for a line that is torn, or no entry at all. An entry of an unknown kind is `other`. */
+/**
+ * Undefined for a line that is torn, or no entry at all. An entry of an unknown kind is `other`, and a field that
+ * is missing or of another type costs only itself.
+ */
 export function parseEntry(line: string): Entry | undefined {
-  let raw: v.InferOutput<typeof entry>;
+  let raw: Fields | undefined;
   try {
-    raw = v.parse(entry, JSON.parse(line));
+    raw = fields(JSON.parse(line));
   } catch {
     return undefined;
   }
-  const spent =
-    raw.message?.role === "assistant" || raw.message?.role === "toolResult" ? raw.message.usage : raw.usage;
+  if (!raw) return undefined;
   const position: Position = {
-    id: raw.id,
-    parentId: raw.parentId,
-    at: Date.parse(raw.timestamp ?? "") || 0,
-    usage: spent && { ...spent, cost: spent.cost.total },
+    id: text(raw.id),
+    parentId: raw.parentId === null ? null : text(raw.parentId),
+    at: Date.parse(text(raw.timestamp) ?? "") || 0,
+    usage: usageOf(fields(raw.message) ?? raw),
   };
-  return Object.assign(position, contentOf(raw));
+  return Object.assign(position, contentOf(raw) ?? { kind: "other" as const, type: text(raw.type) ?? "" });
 }
 
-function contentOf(raw: v.InferOutput<typeof entry>): Content {
-  const { type, id, cwd } = raw;
-  if (type === "message" && raw.message) return contentOfMessage(raw.message);
-  if (type === "session_info") return { kind: "name", name: raw.name };
-  if (type === "session" && id !== undefined && cwd !== undefined)
-    return { kind: "header", sessionId: id, cwd, forked: raw.parentSession !== undefined };
+function contentOf(raw: Fields): Content | undefined {
+  const [sessionId, cwd] = [text(raw.id), text(raw.cwd)];
+  if (raw.type === "message") return contentOfMessage(fields(raw.message) ?? {});
+  if (raw.type === "session_info") return { kind: "name", name: text(raw.name) };
+  if (raw.type === "session" && sessionId && cwd)
+    return { kind: "header", sessionId, cwd, forked: Boolean(raw.parentSession) };
   const hit = hitIn(raw);
-  return isHit(hit) ? { kind: "hit", hit } : { kind: "other", type };
+  return isHit(hit) ? { kind: "hit", hit } : undefined;
 }
 
-function contentOfMessage(raw: v.InferOutput<typeof message>): Content {
+function contentOfMessage(raw: Fields): Content | undefined {
   switch (raw.role) {
     case "system":
       return { kind: "system", message: raw };
-    case "user": {
-      const { content } = raw;
-      return {
-        kind: "prompt",
-        sentAt: raw.timestamp,
-        text: typeof content === "string" ? content : content.map((block) => block.text).join(" "),
-      };
-    }
+    case "user":
+      return { kind: "prompt", text: textOf(raw.content), sentAt: number(raw.timestamp) };
     case "assistant": {
       // Pi runs none of the calls in a reply that failed or was aborted.
       const cutShort = raw.stopReason === "error" || raw.stopReason === "aborted";
+      const calls = cutShort ? [] : list(raw.content).filter(({ type }) => type === "toolCall");
+      return { kind: "reply", requestedAt: number(raw.timestamp), calls: calls.map(callOf), cutShort };
+    }
+    case "toolResult":
       return {
-        kind: "reply",
-        requestedAt: raw.timestamp,
-        calls: cutShort ? [] : raw.content.map(callOf),
-        cutShort,
+        kind: "result",
+        callId: text(raw.toolCallId) ?? "",
+        tool: text(raw.toolName) ?? "",
+        failed: raw.isError === true,
+        ms: number(raw.durationMs),
+        nested: list(fields(raw.nestedCalls)?.calls).map(nestedCallOf),
       };
-    }
-    case "toolResult": {
-      const nested = (raw.nestedCalls?.calls ?? []).map((call) => ({
-        ...callOf(call),
-        failed: call.status !== "ok",
-        ms: call.durationMs,
-      }));
-      const { toolCallId: callId, toolName: tool, isError: failed = false, durationMs: ms } = raw;
-      return { kind: "result", callId, tool, failed, ms, nested };
-    }
     case "bashExecution":
-      return { kind: "shell", command: raw.command };
+      return { kind: "shell", command: text(raw.command) ?? "" };
+    default:
+      return undefined;
   }
 }
 
-function callOf(raw: { id: string; name: string; arguments: RecordedCall["input"] }): RecordedCall {
-  return { callId: raw.id, tool: raw.name, input: raw.arguments };
+function callOf(raw: Fields): RecordedCall {
+  return { callId: text(raw.id) ?? "", tool: text(raw.name) ?? "", input: fields(raw.arguments) };
+}
+
+function nestedCallOf(raw: Fields): NestedCall {
+  return { ...callOf(raw), failed: raw.status !== "ok", ms: number(raw.durationMs) };
+}
+
+function usageOf(raw: Fields): Usage | undefined {
+  const usage = fields(raw.usage);
+  return (
+    usage && {
+      input: number(usage.input) ?? 0,
+      output: number(usage.output) ?? 0,
+      cacheRead: number(usage.cacheRead) ?? 0,
+      cacheWrite: number(usage.cacheWrite) ?? 0,
+      cost: number(fields(usage.cost)?.total) ?? 0,
+    }
+  );
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+function number(value: unknown): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
+
+function fields(value: unknown): Fields | undefined {
+  return typeof value === "object" && value !== null ? (value as Fields) : undefined;
+}
+
+function list(value: unknown): Fields[] {
+  return Array.isArray(value) ? value.map(fields).filter((item) => item !== undefined) : [];
 }

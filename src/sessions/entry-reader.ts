@@ -19,10 +19,11 @@ export class EntryReader {
 
   /** Given `words`, it parses only the lines that hold one of them, which is several times faster. */
   async *read(words?: readonly string[]): AsyncGenerator<Entry> {
+    const needles = words?.map((word) => Buffer.from(word));
     for await (const lines of linesOf(this.file, this.offset)) {
       for (const line of lines) {
         const ended = line.at(-1) === NEWLINE;
-        const wanted = words?.some((word) => line.includes(word)) ?? true;
+        const wanted = needles?.some((needle) => line.includes(needle)) ?? true;
         const entry = wanted ? parseEntry(decoder.decode(line)) : undefined;
         // The last line may be one that Pi is still writing.
         if (ended || entry) this.offset += line.length;

@@ -70,7 +70,7 @@ export class Rehearsal {
 
   /** The words that mark the lines it needs, where it does not need them all. Most of a file is tool output. */
   get words(): string[] | undefined {
-    return this.#needsProgress ? undefined : ['"toolCall"', '"nestedCalls"', '"bashExecution"'];
+    return this.#needsProgress ? undefined : ['toolCall"', "nestedCalls", "bashExecution"];
   }
 
   open(session: PastSession): void {

@@ -81,7 +81,7 @@ export class Session {
   /** What is in the model's context on every turn, from the bridge or else from the file. */
   async loadout(): Promise<Loadout> {
     const live = await this.link?.request("loadout", {}).catch(() => undefined);
-    return live ?? loadoutOf(this.file ? await systemMessagesIn(this.file).catch(() => []) : []);
+    return live ?? recordedLoadout(this.file).catch(() => loadoutOf([]));
   }
 
   // The rest is for the store.
@@ -156,10 +156,11 @@ function abandon(hit: Hit): Hit {
   return hit.outcome === "waiting" ? { ...hit, outcome: "blocked", answer: { choice: "aborted" } } : hit;
 }
 
-async function systemMessagesIn(file: string): Promise<SystemMessage[]> {
+async function recordedLoadout(file: string | undefined): Promise<Loadout> {
+  if (!file) return loadoutOf([]);
   const messages: SystemMessage[] = [];
   for await (const entry of new EntryReader(file).read(['"system"'])) {
     if (entry.kind === "system") messages.push(entry.message);
   }
-  return messages;
+  return loadoutOf(messages);
 }

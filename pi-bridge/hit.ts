@@ -81,6 +81,8 @@ export const LEVEL_OF_VOICE: Readonly<Record<Voice, Level>> = {
 export interface Saying {
   voice: Voice;
   text: string;
+  /** The title of a `confirm`, whose message is the `text`. */
+  title?: string;
   file?: string;
   /** From 1. */
   line?: number;

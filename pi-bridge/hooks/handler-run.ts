@@ -78,9 +78,8 @@ export class HandlerRun {
         else show();
       },
       confirm: async (title, message, options) => {
-        const adjustment = this.#over
-          ? undefined
-          : this.#options.hearing.hear(this.#saying("ask", String(message || title)));
+        const saying = { ...this.#saying("ask", String(message || title)), ...(message && { title }) };
+        const adjustment = this.#over ? undefined : this.#options.hearing.hear(saying);
         if (adjustment) return !blocks(adjustment.level);
         const terminal: Asker = async (signal) =>
           (await ui.confirm(title, message, { ...options, signal })) ? YES : NO;

@@ -52,9 +52,13 @@ export function levelOf(said: readonly Saying[]): Level {
     : strictest(said.map(({ voice }) => LEVEL_OF_VOICE[voice]));
 }
 
+function wordsOf({ title, text }: Saying): string {
+  return title ? `${title}${/[\p{L}\p{N}]$/u.test(title) ? ":" : ""} ${text}` : text;
+}
+
 export function messageFrom(said: readonly Saying[]): string {
   for (const voice of MOST_TELLING) {
-    const texts = said.filter((saying) => saying.voice === voice && saying.text).map(({ text }) => text);
+    const texts = said.filter((saying) => saying.voice === voice && saying.text).map(wordsOf);
     if (texts.length > 0) return [...new Set(texts)].join("\n");
   }
   return "The hook gave no reason.";

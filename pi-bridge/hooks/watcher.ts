@@ -161,7 +161,12 @@ export class HookWatcher {
     const stored = this.#storedLevels.filter(
       (level) => level.hook === hook.file && level.scope === hook.scope,
     );
-    return [...stored, ...hook.adjustments].filter(
+    // A level that is stored on top of a source edit also decides what the handler as loaded says.
+    const edited = hook.adjustments.map((adjustment) => {
+      const above = adjustment.says && stored.find(({ rule, says }) => says && rule === adjustment.rule);
+      return above ? { ...adjustment, level: above.level } : adjustment;
+    });
+    return [...stored, ...edited].filter(
       (adjustment) =>
         adjustment.event === event &&
         (adjustment.handler ?? handler) === handler &&

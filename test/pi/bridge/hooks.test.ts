@@ -139,8 +139,8 @@ describe("watching hooks", () => {
     assert.deepEqual(
       pi.hits.map(({ level, message, answer }) => [level, message, answer.choice, answer.by]),
       [
-        ["soft-block", "It is risky.", "once", "editor"],
-        ["soft-block", "It is risky.", "denied", "editor"],
+        ["soft-block", "Sure? It is risky.", "once", "editor"],
+        ["soft-block", "Sure? It is risky.", "denied", "editor"],
       ],
     );
   });
@@ -184,7 +184,7 @@ describe("a level held around a handler", () => {
     const blocks = onCall(`ctx.ui.notify("Blocked it."); return { block: true, reason: "Protected." };`);
     const pi = await startPi(withHook(blocks + ASKS, stored("notify")));
     assert.equal((await pi.prompt([write("a")]))[0].isError, false);
-    assert.deepEqual(pi.notices, ["Protected. [a]", "It is risky. [a]"]);
+    assert.deepEqual(pi.notices, ["Protected. [a]", "Sure? It is risky. [a]"]);
     assert.deepEqual(pi.dialogs, []);
   });
 

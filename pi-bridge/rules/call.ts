@@ -13,6 +13,10 @@ export interface Call {
   cwd: string;
 }
 
+/** Besides Pi's own, these take in the file tools that extensions add, such as `multi_edit` and `read_file`. */
+const WRITING_TOOL = /(^|[\W_])(write|(multi)?edit|patch|replace|append|(create|delete)_file)($|[\W_])/i;
+const READING_TOOL = /(^|[\W_])(read|view)($|[\W_])/i;
+
 export function effectsOf({ tool, input, cwd }: Call, host: Host, wrappers: readonly string[]): Effects {
   const around: Surroundings = { host, wrappers, cwd: resolvePath(host, cwd, cwd) };
   const { command } = input;
@@ -22,7 +26,8 @@ export function effectsOf({ tool, input, cwd }: Call, host: Host, wrappers: read
 }
 
 function fileAccesses(tool: string, input: Call["input"], around: Surroundings): Access[] {
-  const { path, glob } = input;
+  const { glob } = input;
+  const path = input["path"] ?? input["file_path"] ?? input["filePath"];
   if (tool === "grep") {
     const search = { globs: typeof glob === "string" && glob ? [glob] : [], hidden: true, ignored: false };
     return placesOf(typeof path === "string" ? path : ".", around, true).map((place) => ({
@@ -31,11 +36,10 @@ function fileAccesses(tool: string, input: Call["input"], around: Surroundings):
       tree: { accepts: searchFilter(place, search) },
     }));
   }
-  if (typeof path !== "string" || (tool !== "read" && tool !== "write" && tool !== "edit")) return [];
+  const kind = WRITING_TOOL.test(tool) ? "write" : READING_TOOL.test(tool) ? "read" : undefined;
+  if (typeof path !== "string" || !kind) return [];
   return placesOf(path, around, tool !== "write").map((place) =>
-    tool === "read"
-      ? { kind: "read", path: place }
-      : { kind: "write", path: place, text: () => textOf(tool, input) },
+    kind === "read" ? { kind, path: place } : { kind, path: place, text: () => textOf(tool, input) },
   );
 }
 

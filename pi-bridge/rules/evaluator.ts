@@ -50,6 +50,8 @@ export class Evaluator {
   readonly #rules: readonly DeclaredRule[];
   readonly #options: EvaluatorOptions;
   #built: RuleIndex | undefined;
+  /** What `judge` last worked out, since `written` is usually asked about the same call next. */
+  #last: { call: Call; input: Call["input"]; effects: Effects } | undefined;
 
   constructor(rules: readonly DeclaredRule[], options: EvaluatorOptions) {
     this.#rules = rules;
@@ -60,6 +62,7 @@ export class Evaluator {
   judge(call: Call, progress: () => Progress): Judgement {
     const index = this.#index;
     const effects = this.#effects(call);
+    this.#last = { call, input: { ...call.input }, effects };
     const touches = {
       read: new Touches(index.globs.reads, accessesOf(effects, "read")),
       write: new Touches(index.globs.writes, accessesOf(effects, "write")),
@@ -101,7 +104,9 @@ export class Evaluator {
   /** The files that a call writes, for `Progress`. Ask before it runs, while what it deletes is still there. */
   written(call: Call): Written[] {
     const { ground, globs } = this.#index;
-    const writes = accessesOf(this.#effects(call), "write");
+    const last = this.#last?.call === call ? this.#last : undefined;
+    const isSame = last && ["command", "path"].every((key) => last.input[key] === call.input[key]);
+    const writes = accessesOf(isSame ? last.effects : this.#effects(call), "write");
     const named = writes
       .slice(0, MAX_FILES)
       .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));

@@ -4,6 +4,7 @@ import type { Command } from "../command.ts";
 import { UNKNOWN } from "../effects.ts";
 import { list } from "../files/disk.ts";
 import { expandGlob } from "../files/glob.ts";
+import { below } from "../files/paths.ts";
 import { lookUpName } from "../programs/invocation.ts";
 import { filesBy, listBelow } from "../programs/listing.ts";
 import type { Language } from "./tokens.ts";
@@ -86,11 +87,9 @@ const VALUE_CALLS: Record<string, (parts: Value[], call: LibraryCall) => Value> 
       command.locate(start),
       filesBy((relative) => !/(^|\/)\.git$/.test(relative)),
     );
-    const step = (file: string): Value => ({
-      texts: [],
-      items: [{ texts: [posix.dirname(file)] }, NOTHING, listOf([posix.basename(file)])],
-    });
-    return { texts: [], items: files.map(step) };
+    // As one step whose file names carry their folders, so that joining the two gives only paths that exist.
+    const names = listOf(files.map((file) => below(start, file) ?? file));
+    return { texts: [], items: [{ texts: [], items: [{ texts: [start] }, NOTHING, names] }] };
   },
   "listdir readdirSync readdir": ([path], { command }) => {
     const names = textsOf(path ?? { texts: ["."] }).flatMap((folder) =>
@@ -121,7 +120,10 @@ export function memberOf(owner: Value, member: string): Value {
   if (owner.isPath && member === "parent") return folderOf(owner);
   if (owner.isPath && member === "name") return { texts: owner.texts.map((text) => posix.basename(text)) };
   if (member === "promises" || member === "default") return owner;
-  return { texts: [], name: owner.isPath ? `Path.${member}` : owner.name && `${owner.name}.${member}` };
+  return {
+    texts: [],
+    name: owner.isPath ? `Path.${member}` : owner.name && `${owner.name.split(".").at(-1)}.${member}`,
+  };
 }
 
 function entryFor<T>(table: Record<string, T>, name: string): T | undefined {

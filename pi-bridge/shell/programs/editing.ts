@@ -70,7 +70,7 @@ export function awk(command: Command): void {
 /** An editor that is given commands may save; one that is only opened shows the file. */
 export function editor(command: Command): void {
   const commands = [...command.values("c"), ...command.operands.filter((word) => word.startsWith("+"))];
-  const saves = /(^|[|:+])\s*(wq?a?|xa?|update)!?\s*($|\|)/m.test(
+  const saves = /(^|[|:+]) ?(wq?a?|xa?|update)!? ?($|\|)/m.test(
     [...commands, command.context.input()].join("\n"),
   );
   filterFiles(

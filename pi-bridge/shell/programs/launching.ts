@@ -126,7 +126,7 @@ function scriptText(command: Command, [file, ...args]: readonly string[]): strin
   const path = command.locate(file);
   if (command.analysis.made.texts.has(path)) return command.analysis.contents(path)();
   // A package's script is that package's program, as when it is started by name.
-  const packaged = /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)(?!.*node_modules)/.exec(path)?.[1];
+  const packaged = /^.*\/node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(path)?.[1];
   if (packaged) command.run([packaged, ...args]);
   else if (/\.\w+$/.test(file)) command.run([file, ...args]);
   else command.analysis.unsure(`what ${shown(file)} does cannot be seen`);

@@ -232,6 +232,14 @@ describe("the evaluator", () => {
       assert.equal(evaluator.judgeFinish(after(["@run_checks {}"], evaluator)).length, 0);
     });
 
+    it("tells what a call writes after another hook has changed its input", () => {
+      const evaluator = ledger.evaluator([]);
+      const call = ledger.call("touch a");
+      evaluator.judge(call, noProgress);
+      call.input["command"] = "touch b";
+      assert.deepEqual(evaluator.written(call), [ledger.path("b")]);
+    });
+
     it("counts only earlier calls, and is asked for only when the rest holds", () => {
       const when = { runs: "git commit", wrote: "src" };
       assert.equal(why({ when }, "touch src/a && git commit"), undefined);

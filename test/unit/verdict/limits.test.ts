@@ -30,6 +30,9 @@ const ORDINARY: Record<string, string> = {
   "1 MB of Python": `python3 - <<'EOF'\n${"for a in b: total = add(total, [1, 'two'])\n".repeat(24_000)}EOF`,
   "a 1 MB argument": `git commit -m "${"a, {b} * ".repeat(110_000)}"`,
   "5,000 commands": chain(5000, (n) => `echo ${n} >> log.txt`),
+  "an editor fed blank lines": `echo '${"\n".repeat(200_000)}' | vim a`,
+  "a long chain of members": `python -c '${"a.".repeat(50_000)}a'`,
+  "a long path to a script": `node ${"node_modules/".repeat(20_000)}`,
   "a long count": "for i in {1..1000000}; do echo $i; done",
   "a recursive function": 'visit() { for f in "$1"/*; do visit "$f"; done; }; visit .',
   "patterns that would hang a regular expression": `ls ${"*a".repeat(40)}b; find . -name '${"*?".repeat(40)}b' -regex '(a*)*b' | grep -E '(.*)*x' | xargs ls`,
@@ -68,13 +71,17 @@ describe("limits", () => {
     );
   });
 
-  it("finds a guarded file beyond the end of a long listing", () => {
-    const many = Object.fromEntries(Array.from({ length: 2100 }, (_, index) => [`lib/${index}.ts`, ""]));
+  it("searches a large folder within bounds", () => {
     const project = new Ledger();
-    for (const file of Object.keys(many)) project.write(file, "");
+    for (let index = 0; index < 2100; index++) project.write(`lib/${index}.ts`, "");
     assert.ok(project.hits(RULES["parser-guard"], "find . -name '*.ts' | xargs rm"));
     assert.ok(!project.hits(RULES["no-dist-edits"], "find . -name '*.ts' | xargs rm"));
     assert.equal(project.judge({ when: { writes: "lib" } }, "rm -r lib").candidates[0].files.length, 1000);
+    const [refusal] = project.judge(
+      { when: { reads: "**/*.pem" } },
+      "grep -r a lib; ".repeat(120),
+    ).candidates;
+    assert.match(refusal.why, /reaches more than 250,000 files; name a smaller folder/);
   });
 
   it("takes input of the wrong shape", () => {

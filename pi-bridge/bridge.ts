@@ -28,6 +28,9 @@ import type { Tap } from "./trace/runner.ts";
  */
 const NOT_FOLLOWED: ReadonlySet<string> = new Set(["mcp_servers_change", "tool_call"]);
 
+/** A headless Pi has its prompt already. Its socket opens while it waits for the model, and not before it asks. */
+const HEADLESS_PAIRING_MS = 50;
+
 /** One session's bridge: it puts the pieces together, and starts and stops them with the session. */
 export class Bridge {
   readonly guard: Guard;
@@ -79,7 +82,7 @@ export class Bridge {
   }
 
   async onSessionStart(event: Pi.SessionStartEvent): Promise<void> {
-    const { pi, terminal, policy, layout } = this.#parts;
+    const { pi, ctx, terminal, policy, layout } = this.#parts;
     if (this.#started) return;
     this.#started = true;
     pi.registerCommand("hooklens", {
@@ -98,7 +101,8 @@ export class Bridge {
     }
     policy.current();
     this.#showFooter();
-    await this.#announce();
+    if (ctx.hasUI) await this.#announce();
+    else setTimeout(() => this.#started && void this.#announce(), HEADLESS_PAIRING_MS).unref();
   }
 
   async onRunStart(event: Pi.BeforeAgentStartEvent): Promise<void> {

@@ -1,27 +1,25 @@
-import type { ExtensionContext, ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Bridge } from "./bridge.ts";
 import { standForElection } from "./election.ts";
 import type { Host } from "./host.ts";
 import { onRunner } from "./trace/runner.ts";
 
 /** The bridge as a Pi extension. `file` is the entry file that Pi loaded it by. */
-export function createFactory(host: Host, file: string): ExtensionFactory {
-  return (pi) => {
-    const isElected = standForElection(pi, file);
-    let bridge: Bridge | undefined;
-    // Whichever event comes first starts the bridge, since a host may never fire `session_start`.
-    const active = (ctx: ExtensionContext): Bridge | undefined =>
-      isElected() ? (bridge ??= new Bridge({ host, pi, ctx, file })) : undefined;
+export function activate(host: Host, pi: ExtensionAPI, file: string): void {
+  const isElected = standForElection(pi, file);
+  let bridge: Bridge | undefined;
+  // Whichever event comes first starts the bridge, since a host may never fire `session_start`.
+  const active = (ctx: ExtensionContext): Bridge | undefined =>
+    isElected() ? (bridge ??= new Bridge({ host, pi, ctx, file })) : undefined;
 
-    onRunner(host, pi, (tap) => active(tap.context())?.attach(tap));
-    pi.on("session_start", (event, ctx) => active(ctx)?.onSessionStart(event));
-    pi.on("session_shutdown", (_, ctx) => active(ctx)?.onSessionShutdown());
-    pi.on("session_tree", (_, ctx) => active(ctx)?.guard.onBranchChange());
-    pi.on("input", (event, ctx) => active(ctx)?.guard.onInput(event));
-    pi.on("before_agent_start", (event, ctx) => active(ctx)?.onRunStart(event));
-    pi.on("tool_call", (event, ctx) => active(ctx)?.onToolCall(event));
-    pi.on("tool_result", (event, ctx) => active(ctx)?.guard.onToolResult(event));
-    pi.on("user_bash", (event, ctx) => active(ctx)?.guard.onUserBash(event));
-    pi.on("agent_before_settle", (event, ctx) => active(ctx)?.guard.onFinish(event));
-  };
+  onRunner(host, pi, (tap) => active(tap.context())?.attach(tap));
+  pi.on("session_start", (event, ctx) => active(ctx)?.onSessionStart(event));
+  pi.on("session_shutdown", (_, ctx) => active(ctx)?.onSessionShutdown());
+  pi.on("session_tree", (_, ctx) => active(ctx)?.guard.onBranchChange());
+  pi.on("input", (event, ctx) => active(ctx)?.guard.onInput(event));
+  pi.on("before_agent_start", (event, ctx) => active(ctx)?.onRunStart(event));
+  pi.on("tool_call", (event, ctx) => active(ctx)?.onToolCall(event));
+  pi.on("tool_result", (event, ctx) => active(ctx)?.guard.onToolResult(event));
+  pi.on("user_bash", (event, ctx) => active(ctx)?.guard.onUserBash(event));
+  pi.on("agent_before_settle", (event, ctx) => active(ctx)?.guard.onFinish(event));
 }

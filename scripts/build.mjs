@@ -22,6 +22,8 @@ const common = {
   format: "cjs",
   mainFields: ["module", "main"],
   minify: true,
+  // The bundles run as plain scripts, which have `require` and no `import()`.
+  supported: { "dynamic-import": false },
   plugins: [versionOnly],
   logLevel: "warning",
 };
@@ -35,7 +37,15 @@ const targets = {
       outfile: "dist/bridge/bridge.cjs",
       banner: { js: header },
     });
-    await writeFile("dist/bridge/index.ts", `${header}\n${await readFile("pi-bridge/entry.js", "utf8")}`);
+    await build({
+      ...common,
+      entryPoints: ["pi-bridge/entry.ts"],
+      outfile: "dist/bridge/index.ts",
+      format: "esm",
+      minify: false,
+      packages: "external",
+      banner: { js: `${header}\n// @ts-nocheck` },
+    });
   },
 
   async extension() {
@@ -49,13 +59,12 @@ const targets = {
 
   async cli() {
     await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "dist/cli-main.cjs" });
-    // The cache serves only what is loaded after it is on, so the command itself is a stub.
-    const stub = [
-      "#!/usr/bin/env node",
-      'require("node:module").enableCompileCache?.();',
-      'require("./cli-main.cjs");',
-    ];
-    await writeFile("dist/cli.cjs", `${stub.join("\n")}\n`, { mode: 0o755 });
+    await build({
+      ...common,
+      entryPoints: ["src/cli/entry.ts"],
+      outfile: "dist/cli.cjs",
+      banner: { js: "#!/usr/bin/env node" },
+    });
   },
 
   async schema() {

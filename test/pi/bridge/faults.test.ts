@@ -139,9 +139,9 @@ describe("the socket", () => {
   it("is not needed: where it cannot be made, Pi says so and the rules hold", async () => {
     const project = guarded("hard-block");
     project.write(dirname(pairingDir(project.agentDir)), "a file, where a folder should be");
-    const pi = await runPi(project, [write(PARSER)]);
-    assert.deepEqual(pi.results, WALL);
-    assert.match(pi.stderr, /No editor can pair/);
+    const pi = await startPi(project);
+    assert.deepEqual(await pi.prompt([write(PARSER)]), WALL);
+    assert.match(pi.notices[0], /No editor can pair/);
   });
 });
 

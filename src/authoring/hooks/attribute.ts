@@ -2,8 +2,8 @@
 import { fits } from "../../../pi-bridge/adjustment.ts";
 import { LEVEL_OF_VOICE, type Hit, type Saying } from "../../../pi-bridge/hit.ts";
 import { rank, strictest } from "../../../pi-bridge/levels.ts";
+import { addTo } from "./maps.ts";
 import type { Hook, HookRule } from "./scan.ts";
-import { addTo } from "./syntax.ts";
 
 /** One hit for each rule that spoke, or the hit itself where none is known. */
 export function attribute(hit: Hit, hooks: readonly Hook[]): Hit[] {

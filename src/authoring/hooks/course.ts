@@ -18,7 +18,7 @@ import {
   type Node,
 } from "./syntax.ts";
 import { isNothing } from "./texts.ts";
-import type { Tracer } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 export interface Course {
   /** The statements that control can go on to, within the function. */
@@ -93,6 +93,7 @@ function assignedBeside(owner: Node): string[] {
   );
 }
 
+const TAG = /^(ok|success|valid|error|kind|type|tag|status)$/;
 const TYPE_CHECK = /^(Array\.isArray|isToolCallEventType|is\w+ToolResult|(\w+\.)?existsSync)$/;
 
 /** The expressions that are safe to use only where a guard does not hold. */
@@ -101,11 +102,13 @@ function checkedBy(tracer: Tracer, guard: Guard): string[] {
   const node = unwrap(guard.node);
   const inner = (part: Node, polarity = holds): string[] =>
     checkedBy(tracer, { ...guard, node: part, holds: polarity });
-  /** A local object's field can tell which of several shapes the object has. */
-  const discriminated = (part: Node): string[] =>
-    isMember(part) && part.object.type === "Identifier" && !tracer.apiOf({ node: part, frame })
-      ? [part.object.name]
-      : [];
+  /** A field can tell which of several shapes an object has, or which kind of row it is. */
+  const discriminated = (part: Node): string[] => {
+    if (!isMember(part) || part.object.type !== "Identifier" || tracer.apiOf({ node: part, frame }))
+      return [];
+    const isTag = TAG.test(textOf(part.property)) || tracer.values({ node: part.object, frame }).length > 1;
+    return isTag ? [part.object.name] : [];
+  };
 
   if (node.type === "UnaryExpression" && node.operator === "!") return inner(node.argument, !holds);
   if (node.type === "LogicalExpression") return [...inner(node.left), ...inner(node.right)];
@@ -127,8 +130,7 @@ function checkedBy(tracer: Tracer, guard: Guard): string[] {
   if (left.type === "UnaryExpression" && left.operator === "typeof") return [textOf(left.argument)];
   if (isNothing(node.right)) return differs ? discriminated(left) : [textOf(left), ...discriminated(left)];
   if (!isMember(left)) return [];
-  if (textOf(left.property) === "length")
-    return /^(===?|<)$/.test(node.operator) ? [textOf(left.object)] : [];
+  if (textOf(left.property) === "length") return [`${textOf(left.object)}[0]`];
   if (textOf(left.property) === "toolName") return differs ? [`${textOf(left.object)}.input`] : [];
   return /^[=!]=/.test(node.operator) ? discriminated(left) : [];
 }

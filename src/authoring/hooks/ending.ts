@@ -1,13 +1,14 @@
 /** How a rewritten rule ends: by falling through to the code after it, or by leaving. */
 import { blocks, type Level } from "../../../pi-bridge/levels.ts";
 import { courseAfter, dependants, narrowed } from "./course.ts";
+import { chainOf } from "./frames.ts";
 import { encloses } from "./guards.ts";
 import type { Outline } from "./outline.ts";
 import { followersOf, type Passage } from "./passages.ts";
+import { changedBy } from "./scope.ts";
 import { resultType } from "./signature.ts";
 import type { Spot } from "./spot.ts";
-import { contains, outwards, ownNodes, parentOf, textOf, type Node } from "./syntax.ts";
-import { chainOf } from "./values.ts";
+import { contains, nodesIn, outwards, ownNodes, parentOf, textOf, type Node } from "./syntax.ts";
 
 /** The statement to put after the form, if any, or why no rewrite is safe. */
 export type Ending = { exit?: Spot["exit"] } | { obstacle: string };
@@ -36,17 +37,11 @@ function afterLowering(outline: Outline, passage: Passage, spot: Spot): Ending {
   const rivals = followersOf(passage, outline.passages).filter(({ level }) => blocks(level));
   if (rivals.some((rival) => isInElseOf(passage, rival)))
     return { obstacle: "a later block stands in its else branch" };
-  if (
-    course.loop &&
-    /While/.test(course.loop.type) &&
-    course.statements.every((statement) => !contains(course.loop ?? statement, statement)) &&
-    !hasOwnStep(course.loop)
-  )
-    return { obstacle: "its block is what ends a loop" };
+  const { loop } = course;
+  if (loop && mayNotEnd(loop, course.statements)) return { obstacle: "its block is what ends a loop" };
 
   const relying = dependants(outline.tracer, passage.lead, course.statements);
   if (relying.length === 0) return course.entersCase ? { exit: "break" } : {};
-  const { loop } = course;
   const staysInLoop = loop && relying.every((statement) => contains(loop, statement));
   const isSkipped = ({ lead }: Passage): boolean =>
     !staysInLoop ||
@@ -57,14 +52,10 @@ function afterLowering(outline: Outline, passage: Passage, spot: Spot): Ending {
   return { exit: staysInLoop ? "continue" : "return" };
 }
 
-/** `while ((match = pattern.exec(text)))` moves on by itself. */
-function hasOwnStep(loop: Node): boolean {
-  return (
-    "test" in loop &&
-    loop.test !== null &&
-    loop.test !== undefined &&
-    /[^=!<>]=[^=]|\+\+|--/.test(textOf(loop.test))
-  );
+/** A `while` loop goes on for ever unless its test, as in `(match = pattern.exec(text))`, or later code moves it on. */
+function mayNotEnd(loop: Node, following: Node[]): boolean {
+  if (loop.type !== "WhileStatement" && loop.type !== "DoWhileStatement") return false;
+  return !nodesIn(loop.test).some(changedBy) && !following.some((statement) => contains(loop, statement));
 }
 
 /** `if (a) block; else if (b) block`: a call that meets both would pass once the first is lowered. */

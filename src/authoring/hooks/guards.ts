@@ -1,7 +1,9 @@
 /** The conditions under which a site is reached. */
 import type * as t from "@babel/types";
+import { chainOf, runKey, type Term } from "./frames.ts";
+import type { Site } from "./handler.ts";
+import { remembered } from "./maps.ts";
 import { bindingOf, changedBy, expansionOf, isReference } from "./scope.ts";
-import type { Site } from "./sites.ts";
 import {
   contains,
   exits,
@@ -19,7 +21,7 @@ import {
   type Node,
 } from "./syntax.ts";
 import { isNothing } from "./texts.ts";
-import { chainOf, runKey, type Term, type Tracer } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 /**
  * What a condition is about. Only `call` says when a rule applies. The others say how it speaks: with a UI or without,
@@ -36,7 +38,7 @@ export interface Guard extends Term {
   /** The dialog whose answer it reads. */
   dialog?: Site | undefined;
   /** Equal for equal conditions. */
-  key: string;
+  key: number;
 }
 
 type Test = Pick<Guard, "node" | "holds" | "owner">;
@@ -45,7 +47,8 @@ export class Guards {
   readonly #tracer: Tracer;
   readonly #dialogs: Site[];
   /** A handler's early exits guard every site after them, so each is judged once. */
-  readonly #judged = new Map<string, Guard>();
+  readonly #judged = new Map<string, Map<Test, Guard>>();
+  readonly #keys = new Map<string, number>();
 
   constructor(tracer: Tracer, sites: Site[]) {
     this.#tracer = tracer;
@@ -53,25 +56,27 @@ export class Guards {
   }
 
   of(site: Term & Pick<Site, "condition">): Guard[] {
-    const guards = chainOf(site).flatMap((term) =>
-      testsAround(term.node).map((test) => this.#judge(test, term)),
-    );
     const { condition } = site;
-    if (!condition) return guards;
-    return [...split(condition.node, true, site.node).map((test) => this.#judge(test, condition)), ...guards];
+    const own = condition ? this.#judge(split(condition.node, true, site.node), condition) : [];
+    return own.concat(...chainOf(site).map((term) => this.#judge(testsAround(term.node), term)));
   }
 
-  #judge(test: Test, { frame }: Term): Guard {
-    const term = { node: test.node, frame };
-    const id = `${runKey(term)} ${test.node.start}-${test.node.end} ${test.holds}`;
-    let guard = this.#judged.get(id);
-    if (!guard) {
-      const isBlock = test.node === test.owner;
-      const key = isBlock ? id : `${runKey(term)} ${test.holds} ${textOf(test.node)}`;
-      const about = isBlock ? { concern: "call" as const } : this.#concern(test, term);
-      this.#judged.set(id, (guard = { ...test, frame, key, ...about }));
-    }
-    return guard;
+  #judge(tests: Test[], { node, frame }: Term): Guard[] {
+    const run = runKey({ node, frame });
+    const judged = remembered(this.#judged, run, () => new Map<Test, Guard>());
+    return tests.map((test) =>
+      remembered(judged, test, (): Guard => {
+        const isBlock = test.node === test.owner;
+        const spelling = `${run} ${test.holds} ${isBlock ? test.node.start : textOf(test.node)}`;
+        const key = remembered(this.#keys, spelling, () => this.#keys.size);
+        return {
+          ...test,
+          frame,
+          key,
+          ...(isBlock ? { concern: "call" } : this.#concern(test, { node: test.node, frame })),
+        };
+      }),
+    );
   }
 
   #concern(test: Test, term: Term): Pick<Guard, "concern" | "dialog"> {
@@ -90,7 +95,7 @@ export class Guards {
       if (inner.type === "BinaryExpression") return isAboutUI(inner.left);
       // What is left of `if (risky && !ctx.hasUI) return` says nothing more about the call.
       if (inner.type === "LogicalExpression")
-        return !test.holds && (isAboutUI(inner.left) || isAboutUI(inner.right));
+        return [inner.left, inner.right][test.holds ? "every" : "some"](isAboutUI);
       return readsUI(inner);
     };
     if (isAboutUI(test.node)) return { concern: "ui" };
@@ -154,11 +159,7 @@ function testsAround(node: Node): Test[] {
     const own = [{ node: parent, holds: true, owner: parent }];
     if (parent.type === "CatchClause" || (isLoop(parent) && child === parent.body)) return own;
     const before = statementsOf(parent)?.filter(({ end }) => (end ?? 0) <= (child.start ?? 0)) ?? [];
-    const passed = before.flatMap((statement) =>
-      statement.type === "IfStatement" && exits(statement.consequent)
-        ? split(statement.test, false, statement)
-        : [],
-    );
+    const passed = before.flatMap(testsPassed);
     if (parent.type !== "SwitchCase") return passed;
     const { discriminant } = parentOf(parent) as t.SwitchStatement;
     const readsAnswer = expansionOf(discriminant).some((inner) =>
@@ -166,6 +167,16 @@ function testsAround(node: Node): Test[] {
     );
     return [...passed, ...(readsAnswer ? [{ node: discriminant, holds: true, owner: parent }] : own)];
   });
+}
+
+const passedTests = new WeakMap<Node, Test[]>();
+
+/** What is known once a statement has run without leaving. */
+function testsPassed(statement: Node): Test[] {
+  if (statement.type !== "IfStatement") return [];
+  return remembered(passedTests, statement, () =>
+    exits(statement.consequent) ? split(statement.test, false, statement) : [],
+  );
 }
 
 /** Breaks a test into the parts that must each hold. */
@@ -204,47 +215,4 @@ export function fails(tracer: Tracer, { node, frame, holds, owner }: Guard): boo
     right !== undefined &&
     (left === right) !== (node.operator.startsWith("=") === holds)
   );
-}
-
-/** Whether no call can meet both lists of guards, because they ask for different tools or other exact values. */
-export function excludes(these: Guard[], those: Guard[]): boolean {
-  const others = those.flatMap((guard) => choiceIn(guard.node, guard.holds) ?? []);
-  return these.some((guard) => {
-    const own = choiceIn(guard.node, guard.holds);
-    return others.some(
-      ({ subject, options }) =>
-        own?.subject === subject && !options.some((option) => own.options.includes(option)),
-    );
-  });
-}
-
-/** A test that pins an expression to one of a few strings. */
-function choiceIn(test: Node, holds: boolean): { subject: string; options: string[] } | undefined {
-  const node = unwrap(test);
-  if (node.type === "SwitchCase") {
-    const { cases, discriminant } = parentOf(node) as t.SwitchStatement;
-    const index = cases.indexOf(node);
-    const tests = cases
-      .slice(cases.findLastIndex((other, at) => at < index && exits(other)) + 1, index + 1)
-      .map((other) => other.test);
-    const options = tests.flatMap((option) => (option?.type === "StringLiteral" ? option.value : []));
-    return options.length === tests.length ? { subject: textOf(discriminant), options } : undefined;
-  }
-  if (node.type === "LogicalExpression" && node.operator === (holds ? "||" : "&&")) {
-    const [left, right] = [choiceIn(node.left, holds), choiceIn(node.right, holds)];
-    return left && left.subject === right?.subject
-      ? { ...left, options: [...left.options, ...right.options] }
-      : undefined;
-  }
-  if (
-    node.type === "BinaryExpression" &&
-    node.right.type === "StringLiteral" &&
-    node.operator.startsWith(holds ? "==" : "!=")
-  )
-    return { subject: textOf(node.left), options: [node.right.value] };
-  if (!holds || !isCall(node) || textOf(node.callee) !== "isToolCallEventType") return undefined;
-  const [tool, event] = node.arguments;
-  return tool?.type === "StringLiteral" && event
-    ? { subject: `${textOf(event)}.toolName`, options: [tool.value] }
-    : undefined;
 }

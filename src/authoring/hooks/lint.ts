@@ -3,9 +3,10 @@
 import { EVENTS, isEventName } from "../../../pi-bridge/events.ts";
 import { messageOf } from "../../../pi-bridge/text.ts";
 import type { Finding } from "../finding.ts";
+import type { Frame } from "./frames.ts";
+import type { Handler } from "./handler.ts";
 import { exportsNamed } from "./modules.ts";
 import { plainOutline, type Outline } from "./outline.ts";
-import type { Handler } from "./sites.ts";
 import {
   isCall,
   isFunction,
@@ -23,7 +24,7 @@ import {
   type Replacement,
   type Source,
 } from "./syntax.ts";
-import type { Frame, Tracer } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 export function lint(outline: Outline): Finding[] {
   // Positions must be those of the file as it stands.
@@ -151,7 +152,7 @@ const FORMER_EVENTS: Partial<Record<string, string>> = {
 };
 
 function eventFindings(tracer: Tracer, { event, registration }: Handler): Finding[] {
-  const [argument] = registration.node.arguments;
+  const [argument] = isCall(registration.node) ? registration.node.arguments : [];
   if (isEventName(event) || !argument) return [];
   const literal = tracer
     .values({ ...registration, node: argument })

@@ -4,8 +4,8 @@ import { dirname, resolve } from "node:path";
 import { statOf } from "./entries.ts";
 import { keyOf, parseSource, textOf, type Node, type Source } from "./syntax.ts";
 
-/** Far above any hand-written hook. Only a bundle is larger, and parsing one would hold up every listing. */
-export const MAX_SOURCE_BYTES = 2_000_000;
+/** An import above this is a bundle. Parsing it would hold up every listing, and its rules could not be told apart. */
+const MAX_IMPORT_LENGTH = 200_000;
 
 export function withoutBom(text: string): string {
   return text.replace(/^\uFEFF/, "");
@@ -15,6 +15,8 @@ export class Modules {
   /** Each file that was looked at. One that cannot be read or parsed has no source. */
   readonly read = new Map<string, Source | undefined>();
   readonly failures: { file: string; text: string; error: unknown }[] = [];
+  /** A bundle that was passed over registers a `tool_call` handler. */
+  mayHideHandler = false;
 
   constructor(entry: Source) {
     this.read.set(entry.file, entry);
@@ -36,15 +38,15 @@ export class Modules {
   }
 
   #load(file: string): Source | undefined {
-    if ((statOf(file)?.size ?? 0) > MAX_SOURCE_BYTES) return undefined;
     let text = "";
     try {
       text = withoutBom(readFileSync(file, "utf8"));
-      return parseSource(file, text);
+      if (text.length <= MAX_IMPORT_LENGTH) return parseSource(file, text);
+      this.mayHideHandler ||= /\.on\(\s*["'`]tool_call["'`]/.test(text);
     } catch (error) {
       this.failures.push({ file, text, error });
-      return undefined;
     }
+    return undefined;
   }
 }
 

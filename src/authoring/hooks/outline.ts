@@ -2,12 +2,14 @@
 import type * as t from "@babel/types";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
+import { chainOf, type Term } from "./frames.ts";
+import type { Handler } from "./handler.ts";
 import { readMarks, type Mark } from "./marks.ts";
 import { passagesOf, type Passage } from "./passages.ts";
 import { bindingOf, referencesIn } from "./scope.ts";
-import { findHandlers, type Handler } from "./sites.ts";
+import { findHandlers } from "./sites.ts";
 import { covers, parseSource, rangeOf, sourceOf, splice, tryParse, type Source } from "./syntax.ts";
-import { chainOf, Tracer, type Term } from "./values.ts";
+import { Tracer } from "./tracer.ts";
 
 /**
  * Rules are always found in the original, with every rewrite undone. So their names, their order and what belongs to
@@ -26,16 +28,18 @@ export interface Outline {
 
 /** Throws the parser's `SyntaxError`. */
 export function outlineOf(file: string, text: string): Outline {
-  const current = parseSource(file, text);
+  return outlineOfSource(parseSource(file, text));
+}
+
+export function tryOutline(file: string, text: string): Outline | undefined {
+  const source = tryParse(file, text);
+  return source && outlineOfSource(source);
+}
+
+function outlineOfSource(current: Source): Outline {
   const marks = readMarks(current);
-  return (
-    undoing(current, marks) ??
-    undoing(
-      current,
-      marks.filter((mark) => undoing(current, [mark])),
-    ) ??
-    plainOutline(current)
-  );
+  const sound = (): Mark[] => marks.filter((mark) => undoing(current, [mark]));
+  return undoing(current, marks) ?? undoing(current, sound()) ?? plainOutline(current);
 }
 
 /** The outline of a source with its marks taken as comments. */
@@ -83,6 +87,10 @@ export function standsIn({ original }: Outline, term: Term, range: Offsets): boo
 /** The level that the file gives a passage by itself, with no bridge. */
 export function writtenLevel(outline: Outline, passage: Passage): Level {
   return markOf(outline, passage)?.level ?? passage.level;
+}
+
+export function levelsOf(outline: Outline): Level[] {
+  return outline.passages.map((passage) => writtenLevel(outline, passage));
 }
 
 /** Where an offset in the original is now. One in a rewritten rule is at the code that took its place. */

@@ -1,14 +1,19 @@
 /** Groups a handler's sites into rules. */
 import { LEVEL_OF_VOICE, type Voice } from "../../../pi-bridge/hit.ts";
 import type { Level } from "../../../pi-bridge/levels.ts";
-import { excludes, fails, Guards, latchesOf, type Guard } from "./guards.ts";
-import type { Handler, Site } from "./sites.ts";
-import { addTo, isLoop, outwards, parentOf, type Node } from "./syntax.ts";
+import { choicesIn, excludes, type Choice } from "./choices.ts";
+import { chainOf, runKey, type Term, type Value } from "./frames.ts";
+import { fails, Guards, latchesOf, type Guard } from "./guards.ts";
+import type { Handler, Site } from "./handler.ts";
+import { addTo } from "./maps.ts";
+import { isLoop, outwards, parentOf, type Node } from "./syntax.ts";
 import { HOLE, textsOf } from "./texts.ts";
-import { chainOf, runKey, type Term, type Tracer, type Value } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 export interface Guarded extends Site {
   guards: Guard[];
+  /** Its place among the handler's sites, in the order that they are met. */
+  order: number;
 }
 
 /**
@@ -27,6 +32,9 @@ export interface Passage {
   needsUI: boolean;
   /** The statements that may keep it silent when the same call comes again. */
   latches: Node[];
+  /** The loops that it stands in. */
+  loops: Node[];
+  choices: Choice[];
 }
 
 export interface Row {
@@ -41,7 +49,9 @@ const ALL_CLEAR = /\b(approved|allowed|permitted|passed|granted|all clear|looks 
 
 export function passagesOf(tracer: Tracer, handler: Handler): Passage[] {
   const guards = new Guards(tracer, handler.sites);
-  const sites = handler.sites.map((site) => ({ ...site, guards: guards.of(site) })).sort(compareSites);
+  const sites = handler.sites
+    .toSorted(compareSites)
+    .map((site, order) => ({ ...site, order, guards: guards.of(site) }));
   const groups = new Map<string, Guarded[]>();
   for (const site of sites) addTo(groups, conditionKey(groupOwner(site, sites, guards).guards), site);
   return [...groups.values()]
@@ -51,18 +61,13 @@ export function passagesOf(tracer: Tracer, handler: Handler): Passage[] {
 
 /** The passages that could still speak about a call if this one did not end the handler's run. */
 export function followersOf(passage: Passage, passages: Passage[]): Passage[] {
-  const { lead, handler } = passage;
-  const loops = lead.guards.map(({ node }) => node).filter(isLoop);
+  const { lead, handler, loops, choices } = passage;
+  // A verdict kept in a variable may have overwritten an earlier one.
+  const variable = lead.via && isAssigned(lead.node) ? lead.via.node : undefined;
   return passages.filter((other) => {
-    if (other === passage || other.handler !== handler || excludes(lead.guards, other.lead.guards))
-      return false;
-    // A verdict kept in a variable may have overwritten an earlier one.
-    const isRival = lead.via !== undefined && lead.via.node === other.lead.via?.node && isAssigned(lead.node);
-    return (
-      isRival ||
-      compareSites(lead, other.lead) < 0 ||
-      other.lead.guards.some(({ node }) => isLoop(node) && loops.includes(node))
-    );
+    if (other === passage || other.handler !== handler || excludes(choices, other.choices)) return false;
+    const isOverwritten = variable !== undefined && other.lead.via?.node === variable;
+    return lead.order < other.lead.order || isOverwritten || other.loops.some((loop) => loops.includes(loop));
   });
 }
 
@@ -87,18 +92,19 @@ function compareSites(a: Term, b: Term): number {
   return 0;
 }
 
-function conditions(guards: Guard[]): string[] {
+function conditions(guards: Guard[]): number[] {
   return guards.filter(({ concern }) => concern === "call").map(({ key }) => key);
 }
 
 function conditionKey(guards: Guard[]): string {
-  return [...new Set(conditions(guards))].sort().join("\n");
+  return [...new Set(conditions(guards))].sort((a, b) => a - b).join();
 }
 
 /** The site whose rule this one is part of, where their conditions alone do not show it. */
 function groupOwner(site: Guarded, sites: Guarded[], guards: Guards): Guarded {
   const isHeadless =
-    site.voice === "block" && site.guards.some(({ concern, holds }) => concern === "ui" && !holds);
+    site.voice === "block" &&
+    site.guards.some((guard) => guard.concern === "ui" && (!guard.holds || isCompound(guard)));
   const dialog = sites.find(
     (other) =>
       other.voice === "ask" &&
@@ -137,25 +143,33 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage 
     rows: [...rows.values()],
     needsUI: (blocks.length > 0 ? blocks : peers).every((site) => site.guards.some(wantsUI)),
     latches: latchesOf(lead, lead.guards),
+    loops: chainOf(lead).flatMap(({ node }) =>
+      [...outwards(node)].map(([, parent]) => parent).filter(isLoop),
+    ),
+    choices: choicesIn(lead.guards),
   };
 }
 
 /** Whether a guard may keep a site from a run with no UI. Only a plain `!ctx.hasUI` is known not to. */
-export function wantsUI({ concern, holds, node }: Guard): boolean {
-  return concern === "ui" && (holds || node.type === "LogicalExpression" || node.type === "BinaryExpression");
+export function wantsUI(guard: Guard): boolean {
+  return guard.concern === "ui" && (guard.holds || isCompound(guard));
+}
+
+function isCompound({ node }: Guard): boolean {
+  return node.type === "LogicalExpression" || node.type === "BinaryExpression";
 }
 
 function rowsOf(tracer: Tracer, lead: Guarded, companions: Guarded[]): Row[] {
-  const table = tracer.rowsRead(() => textsOf(tracer, lead.message));
+  const table = tracer.rowsRead(() => [lead.message, lead.title].forEach((term) => textsOf(tracer, term)));
   const rows = table.some(({ node }) => isRecord(node)) ? table : [undefined];
   return rows.flatMap((row: Value | undefined) =>
     tracer.withRow(row, () => {
       if (row && lead.guards.some((guard) => fails(tracer, guard))) return [];
       const shared: Row["texts"] = {};
       for (const { voice, message } of companions) (shared[voice] ??= []).push(...said(tracer, message));
-      return said(tracer, lead.message).map((message) => ({
-        message,
-        texts: { ...shared, [lead.voice]: [message, ...(shared[lead.voice] ?? [])] },
+      return said(tracer, lead.message).map((text) => ({
+        message: text === HOLE ? (textsOf(tracer, lead.title)[0] ?? text) : text,
+        texts: { ...shared, [lead.voice]: [text, ...(shared[lead.voice] ?? [])] },
         place: row ?? decidingStep(lead),
       }));
     }),

@@ -6,7 +6,7 @@ import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
 import type { StoredLevelSpec } from "../../../pi-bridge/rules/schema.ts";
 import { Refusal, type FileEdit } from "../change.ts";
 import { withoutBom } from "./modules.ts";
-import { outlineOf } from "./outline.ts";
+import { outlineOf, type Outline } from "./outline.ts";
 import { rewrite } from "./rewrite.ts";
 import { rulesOf, type SourceRule } from "./rules.ts";
 import type { Hook, HookRule } from "./scan.ts";
@@ -37,8 +37,11 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
   if (fingerprint(before) !== hook.print)
     throw new Refusal(`${hook.file} has changed since it was read. Try again.`);
 
-  const { text: after, obstacle } = sourceAt(hook, rule, level, before);
-  const rules = after === before ? hook.rules : rulesOf(outlineOf(hook.file, withoutBom(after)), hook.name);
+  const { outline, obstacle } = sourceAt(hook, rule, level, withoutBom(before));
+  const after = outline
+    ? before.replace(/^(\uFEFF?).*/s, (_, bom: string) => bom + outline.current.text)
+    : before;
+  const rules = outline ? rulesOf(outline, hook.name) : hook.rules;
   const moved = rules.find(({ name }) => name === rule.name);
   if (!moved) throw new Refusal(`${rule.name} is no longer in ${hook.file}.`);
   const stale = hook.storedLevels.filter(
@@ -91,22 +94,19 @@ function sourceAt(
   rule: HookRule,
   level: Level,
   text: string,
-): { text: string; obstacle?: string } {
-  if (hook.packaged) return { text, obstacle: "the hook comes from a package" };
-  const bom = text.slice(0, text.length - withoutBom(text).length);
-  const outline = outlineOf(hook.file, withoutBom(text));
-  const passage = rule.passage === undefined ? undefined : outline.passages[rule.passage];
-  if (!passage) return { text, obstacle: "its code cannot be followed" };
+): { outline?: Outline | undefined; obstacle?: string } {
+  if (hook.packaged) return { obstacle: "the hook comes from a package" };
+  const outline = outlineOf(hook.file, text);
+  const passage = outline.passages.find((_, index) => index === rule.passage);
+  if (!passage) return { obstacle: "its code cannot be followed" };
 
   const direct = rewrite(outline, passage, level);
-  if ("text" in direct) return { text: bom + direct.text };
+  if ("passages" in direct) return { outline: direct };
   // Raising a warning is exact, while waiving a block can hide others.
   const carriers: Level[] =
     blocks(passage.level) && level === "append-context" ? ["notify", passage.level] : [passage.level];
-  const carried = carriers
-    .map((carrier) => rewrite(outline, passage, carrier))
-    .find((result) => "text" in result);
-  return { text: carried ? bom + carried.text : text, obstacle: direct.obstacle };
+  const carried = carriers.map((carrier) => rewrite(outline, passage, carrier));
+  return { outline: carried.find((result) => "passages" in result), obstacle: direct.obstacle };
 }
 
 /** The adjustments that hold a rule at a level, changing as little of the others as is safe. */

@@ -1,8 +1,8 @@
 /** All the code and data that a handler can get at. */
 import { isBuiltin } from "node:module";
 import type * as t from "@babel/types";
+import type { Handler } from "./handler.ts";
 import { assignedTo, bindingOf, changedBy, declarerOf, isReference, referencesTo } from "./scope.ts";
-import type { Handler } from "./sites.ts";
 import {
   contains,
   functionOf,
@@ -20,7 +20,7 @@ import {
   withWrappers,
   type Node,
 } from "./syntax.ts";
-import type { Tracer } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** The nodes of a function, and of every helper, constant and table that it names. */
 function reachOf(tracer: Tracer, fn: Node): Node[] {
@@ -44,11 +44,10 @@ export function literalsTested(tracer: Tracer, { frame, sites }: Handler): strin
   const messages = sites
     .flatMap(({ message }) => (message ? tracer.values(message) : []))
     .map(({ node }) => node);
-  const isSaid = (node: Node): boolean =>
-    [...messages, ...sites.map((site) => site.node)].some((said) => contains(said, node));
+  const said = new Set([...new Set([...messages, ...sites.map(({ node }) => node)])].flatMap(nodesIn));
   const literals = (frame ? reachOf(tracer, frame.fn) : []).flatMap((node) => {
     if (node.type === "RegExpLiteral") return node.pattern;
-    return node.type === "StringLiteral" && node.value && !isSaid(node) ? node.value : [];
+    return node.type === "StringLiteral" && node.value && !said.has(node) ? node.value : [];
   });
   return [...new Set(literals)];
 }

@@ -1,30 +1,26 @@
 /** How a running session gets from the text that it loaded to the text on disk. */
 import type { Adjustment } from "../../../pi-bridge/adjustment.ts";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
-import { hookName } from "../../../pi-bridge/layout.ts";
 import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
 import type { LiveEdit } from "../../../pi-bridge/protocol.ts";
 import type { HookFile } from "./discover.ts";
 import { withoutBom } from "./modules.ts";
-import { outlineOf, writtenLevel, type Outline } from "./outline.ts";
+import { levelsOf, tryOutline, type Outline } from "./outline.ts";
 import { isStateless } from "./reach.ts";
 import { rewrite } from "./rewrite.ts";
 import { rulesOf, type SourceRule } from "./rules.ts";
 import { adjustmentFor, catches, couldHideBlock, groupOf, hiddenBy, isAround } from "./stored.ts";
-import { tryParse } from "./syntax.ts";
 
 /** Nothing where the texts differ by more than levels, which takes a reload. */
 export function reconcile(
-  hook: HookFile & { name?: string },
+  hook: HookFile & { name: string },
   loaded: string,
   current: string,
 ): LiveEdit | undefined {
-  const [before, after] = [loaded, current]
-    .map(withoutBom)
-    .map((text) => tryParse(hook.file, text) && outlineOf(hook.file, text));
+  const [before, after] = [loaded, current].map((text) => tryOutline(hook.file, withoutBom(text)));
   if (!before || !after || !differOnlyInLevels(before, after)) return undefined;
 
-  const name = hook.name ?? hookName(hook.file);
+  const { name } = hook;
   const rules = rulesOf(before, name);
   const wanted = new Map(rulesOf(after, name).map((rule) => [rule.name, rule.sourceLevel]));
   const levelOf = (rule: SourceRule): Level => wanted.get(rule.name) ?? rule.sourceLevel;
@@ -79,8 +75,7 @@ function standIn(rule: SourceRule, rules: SourceRule[], levelOf: (rule: SourceRu
 /** With each rule that moved written afresh at one level, the texts must be the same. */
 function differOnlyInLevels(before: Outline, after: Outline): boolean {
   if (before.passages.length !== after.passages.length) return false;
-  const levelsOf = (outline: Outline): Level[] =>
-    outline.passages.map((passage) => writtenLevel(outline, passage));
+
   const [from, to] = [levelsOf(before), levelsOf(after)];
   const common = before.passages.flatMap(({ level }, index) =>
     from[index] === to[index] ? [] : { index, level },
@@ -90,7 +85,7 @@ function differOnlyInLevels(before: Outline, after: Outline): boolean {
     for (const { index, level } of common) {
       const passage = outline.passages[index];
       const result = passage && rewrite(outline, passage, level);
-      if (result && "text" in result) outline = outlineOf(outline.current.file, result.text);
+      if (result && "passages" in result) outline = result;
     }
     return outline.current.text;
   };

@@ -5,7 +5,7 @@ import type { Offsets } from "../finding.ts";
 import { endingOf } from "./ending.ts";
 import { writeForm, type Parts } from "./forms.ts";
 import { CONDITION, gapBefore, MESSAGE, writeMarker, type Extra } from "./marks.ts";
-import { markOf, outlineOf, writtenLevel, type Outline } from "./outline.ts";
+import { levelsOf, markOf, tryOutline, type Outline } from "./outline.ts";
 import { wantsUI, type Passage } from "./passages.ts";
 import { isReference, lookUp } from "./scope.ts";
 import { Signature, withoutSpareAdditions } from "./signature.ts";
@@ -22,42 +22,36 @@ import {
   splice,
   statementsOf,
   textOf,
-  tryParse,
   unwrap,
   type Node,
   type Replacement,
 } from "./syntax.ts";
 
-/** The new text, or why the source cannot safely take the level. */
-export type Rewrite = { text: string } | { obstacle: string };
+/** The rewritten hook, or why its source cannot safely take the level. */
+export type Rewrite = Outline | { obstacle: string };
 
 /** Every result is read back, and stands only if it holds the same rules and going back would undo it exactly. */
 export function rewrite(outline: Outline, passage: Passage, level: Level): Rewrite {
-  const restored = assemble(outline, passage, []);
-  if (restored === undefined) return UNSURE;
-  if (level === passage.level) return { text: restored };
   const index = outline.passages.indexOf(passage);
+  const read = (text: string): Outline | undefined => tryOutline(outline.current.file, text);
+
   // Starting from the original makes the result the same whichever levels came between.
   if (markOf(outline, passage)) {
-    const plain = outlineOf(outline.current.file, restored);
-    const same = plain.passages[index];
-    return same && !markOf(plain, same) ? rewrite(plain, same, level) : UNSURE;
+    const restored = read(assemble(outline, passage, []));
+    const same = restored?.passages[index];
+    return same && !markOf(restored, same) ? rewrite(restored, same, level) : UNSURE;
   }
+  if (level === passage.level) return outline;
 
   const edits = editsFor(outline, passage, level);
   if ("obstacle" in edits) return edits;
+  const expected = levelsOf(outline).with(index, level).join();
   for (const { replacements, isMarked } of edits) {
-    const text = assemble(outline, passage, replacements);
-    if (text === undefined) continue;
-    const after = outlineOf(outline.current.file, text);
-    const moved = after.passages[index];
-    const expected = outline.passages.map((other) =>
-      other === passage ? level : writtenLevel(outline, other),
-    );
-    if (!moved || after.passages.map((other) => writtenLevel(after, other)).join() !== expected.join())
-      continue;
+    const after = read(assemble(outline, passage, replacements));
+    const moved = after?.passages[index];
+    if (!moved || levelsOf(after).join() !== expected) continue;
     const back = isMarked ? [] : firstEdit(editsFor(after, moved, passage.level));
-    if (assemble(after, moved, back) === restored) return { text };
+    if (assemble(after, moved, back) === assemble(outline, passage, [])) return after;
   }
   return UNSURE;
 }
@@ -74,14 +68,13 @@ function firstEdit(edits: Edit[] | { obstacle: string }): Replacement[] {
 }
 
 /** The original with these replacements, and with every other rule's rewrite just as it stands now. */
-function assemble(outline: Outline, passage: Passage, replacements: Replacement[]): string | undefined {
+function assemble(outline: Outline, passage: Passage, replacements: Replacement[]): string {
   const { original, current, marks } = outline;
   const own = markOf(outline, passage);
   const others = marks
     .filter((mark) => mark !== own)
     .map(({ place, start, end }) => ({ ...place, text: current.text.slice(start, end) }));
-  const source = tryParse(current.file, splice(original.text, [...replacements, ...others]));
-  return source && withoutSpareAdditions(source);
+  return withoutSpareAdditions(current.file, splice(original.text, [...replacements, ...others]));
 }
 
 /** The ways to write a level, the best first. */

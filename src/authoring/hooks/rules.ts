@@ -3,12 +3,13 @@ import { fits, type Says } from "../../../pi-bridge/adjustment.ts";
 import { isEventName, isStreaming } from "../../../pi-bridge/events.ts";
 import { LEVEL_OF_VOICE, VOICES, type Voice } from "../../../pi-bridge/hit.ts";
 import { LEVELS, blocks, type Level } from "../../../pi-bridge/levels.ts";
+import { chainOf, type Term } from "./frames.ts";
+import type { Handler } from "./handler.ts";
 import { currentOffset, markOf, writtenLevel, type Outline } from "./outline.ts";
 import { followersOf, type Passage, type Row } from "./passages.ts";
 import { spotOf } from "./spot.ts";
 import { lineFinder, rangeOf, sourceOf, textOf } from "./syntax.ts";
 import { HOLE, patternOf, readable, textsOf } from "./texts.ts";
-import { chainOf, type Term } from "./values.ts";
 
 export interface SourceRule {
   name: string;
@@ -33,16 +34,18 @@ export interface SourceRule {
 
 export function rulesOf(outline: Outline, hook: string): SourceRule[] {
   const lineOf = lineLocator(outline);
+  const places = new Map(outline.passages.map((passage, index) => [passage, index]));
   const found = outline.handlers.flatMap((handler) => {
-    const shared = { event: handler.event, handler: handler.index, handlerHolds: handler.indexHolds };
-    const known = outline.passages
-      .filter((passage) => passage.handler === handler)
-      .flatMap((passage) => passageRules(outline, passage, lineOf));
-    const unseen = handler.event === "tool_call" && handler.unseen;
-    const isListed = unseen && (known.length === 0 || unseen === "block");
-    return [...known, ...(isListed ? [unseenRule(hook, unseen, lineOf(handler.registration))] : [])].map(
-      (rule) => ({ ...rule, ...shared }),
-    );
+    const { passages, unseen } = partsOf(outline, handler);
+    const rules = passages.flatMap((passage) => passageRules(outline, passage, places, lineOf));
+    if (unseen === "block") for (const rule of rules) rule.followers = [...rule.followers, undefined];
+    if (unseen) rules.push(unseenRule(hook, unseen, lineOf(handler.registration)));
+    return rules.map((rule) => ({
+      ...rule,
+      event: handler.event,
+      handler: handler.index,
+      handlerHolds: handler.indexHolds,
+    }));
   });
   const taken = new Set<string>();
   return found.map(({ slug, ...rule }) => ({
@@ -52,23 +55,41 @@ export function rulesOf(outline: Outline, hook: string): SourceRule[] {
   }));
 }
 
+/** The passages to list, and the voice of one more rule for all else that the handler may say. */
+function partsOf(outline: Outline, handler: Handler): { passages: Passage[]; unseen?: Voice | undefined } {
+  const passages = outline.passages.filter((passage) => passage.handler === handler);
+  if (handler.event !== "tool_call") return { passages };
+  // Verdicts that can be neither edited nor known by their words cannot be told apart.
+  const vague = passages.filter(
+    (passage) =>
+      passage.level === "hard-block" &&
+      passage.rows.every(({ message }) => message === HOLE) &&
+      !spotOf(outline, passage),
+  );
+  if (handler.unseen === "block" || vague.length > 1)
+    return { passages: passages.filter((passage) => !vague.includes(passage)), unseen: "block" };
+  return { passages, unseen: passages.length === 0 ? handler.unseen : undefined };
+}
+
 type Found = Omit<SourceRule, "name" | "levels" | "event" | "handler" | "handlerHolds"> & { slug: string };
 
-function passageRules(outline: Outline, passage: Passage, lineOf: (term: Term) => number): Found[] {
+function passageRules(
+  outline: Outline,
+  passage: Passage,
+  places: Map<Passage, number>,
+  lineOf: (term: Term) => number,
+): Found[] {
   const mark = markOf(outline, passage);
   const spot = mark && spotOf(outline, passage);
   const written = spot && textsOf(outline.tracer, spot.message && { node: spot.message, frame: spot.host });
-  const followers: SourceRule["followers"] = followersOf(passage, outline.passages).map((other) =>
-    outline.passages.indexOf(other),
-  );
-  if (passage.handler.unseen === "block") followers.push(undefined);
+  const followers = followersOf(passage, outline.passages).map((other) => places.get(other));
   return passage.rows.map((row) => ({
     slug: slugOf(row.message),
     message: messageOf(row, passage),
     line: lineOf(row.place),
     says: mark ? saysOfForm(mark.level, writtenTexts(row, written)) : saysOf(row.texts),
     sourceLevel: writtenLevel(outline, passage),
-    passage: outline.passages.indexOf(passage),
+    passage: places.get(passage),
     followers,
     needsUI: passage.needsUI,
     speaksOnce: !mark && passage.latches.length > 0,

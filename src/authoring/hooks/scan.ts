@@ -4,13 +4,12 @@ import { basename, dirname } from "node:path";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
 import { hookName } from "../../../pi-bridge/layout.ts";
 import type { StoredLevel } from "../../../pi-bridge/rules/model.ts";
-
 import type { Finding } from "../finding.ts";
 import type { Rule } from "../rule.ts";
 import type { HookFile } from "./discover.ts";
 import { statOf } from "./entries.ts";
 import { failureFinding, lint } from "./lint.ts";
-import { MAX_SOURCE_BYTES, withoutBom } from "./modules.ts";
+import { withoutBom } from "./modules.ts";
 import { outlineOf, type Outline } from "./outline.ts";
 import { literalsTested } from "./reach.ts";
 import { lineLocator, rulesOf, unique, type SourceRule } from "./rules.ts";
@@ -50,6 +49,9 @@ interface Reading extends Pick<Hook, "name" | "handlers" | "findings" | "files" 
   rules: SourceRule[];
   stamp: string;
 }
+
+/** Far above any hand-written hook. */
+const MAX_ENTRY_LENGTH = 2_000_000;
 
 const readings = new Map<string, Reading>();
 
@@ -116,7 +118,7 @@ function readEntry(file: string, name: string): Omit<Reading, "stamp"> {
 function read(file: string, name: string, text: string): Omit<Reading, "stamp"> {
   const print = fingerprint(text);
   try {
-    if (text.length > MAX_SOURCE_BYTES) throw new Error(`it is over ${MAX_SOURCE_BYTES / 1e6} MB`);
+    if (text.length > MAX_ENTRY_LENGTH) throw new Error(`it is over ${MAX_ENTRY_LENGTH / 1e6} MB`);
     const outline = outlineOf(file, withoutBom(text));
     const [rules, handlers, findings] = [rulesOf(outline, name), handlersOf(outline), lint(outline)];
     return { name, print, rules, handlers, findings, files: [...outline.tracer.modules.read.keys()] };

@@ -1,5 +1,6 @@
 /** Which declaration a name stands for, and where else it is used. */
 import type * as t from "@babel/types";
+import { remembered } from "./maps.ts";
 import {
   functionOf,
   isFunction,
@@ -13,21 +14,13 @@ import {
 } from "./syntax.ts";
 
 /** The declarations of one name in one source, by the node that they are visible in. */
-const scopes = new WeakMap<t.Identifier[], Map<Node, t.Identifier>>();
+const scopes = new WeakMap<t.Identifier[], Map<Node | undefined, t.Identifier>>();
 
 /** The identifier that declares `name`, as seen from `at`. */
 export function lookUp(name: string, at: Node): t.Identifier | undefined {
   const namesakes = sourceOf(at).names.get(name);
   if (!namesakes) return undefined;
-  let declarations = scopes.get(namesakes);
-  if (!declarations) {
-    declarations = new Map();
-    for (const id of namesakes) {
-      const scope = scopeOf(id);
-      if (scope) declarations.set(scope, id);
-    }
-    scopes.set(namesakes, declarations);
-  }
+  const declarations = remembered(scopes, namesakes, () => new Map(namesakes.map((id) => [scopeOf(id), id])));
   for (let node: Node | undefined = at; node; node = parentOf(node)) {
     const found = declarations.get(node);
     if (found) return found;

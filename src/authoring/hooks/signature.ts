@@ -4,6 +4,7 @@
  */
 import type * as t from "@babel/types";
 import type { Offsets } from "../finding.ts";
+import type { Frame } from "./frames.ts";
 import { declarerOf, lookUp, referencesTo } from "./scope.ts";
 import { isUsedOnce, type Spot } from "./spot.ts";
 import type { Style } from "./style.ts";
@@ -20,12 +21,12 @@ import {
   sourceOf,
   splice,
   textOf,
+  tryParse,
   withWrappers,
   type Node,
   type Replacement,
-  type Source,
 } from "./syntax.ts";
-import type { Frame, Tracer } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 const ADDITIONS = ["async", "parentheses", "event", "ctx", "ui", "verdict"] as const;
 type Addition = (typeof ADDITIONS)[number];
@@ -131,7 +132,7 @@ export class Signature {
       !this.#spot.host.call &&
       isUsedOnce(fn) &&
       !isPromised &&
-      /^ExtensionHandler/.test(this.#declaredType() ?? "ExtensionHandler")
+      (this.#declaredType()?.startsWith("ExtensionHandler") ?? true)
     );
   }
 
@@ -156,9 +157,9 @@ export class Signature {
 }
 
 /** The text without those additions that its code no longer needs. */
-export function withoutSpareAdditions(source: Source): string {
-  if (!source.comments.some(({ value }) => NOTE.test(value))) return source.text;
-  return splice(source.text, nodesIn(source.program).filter(isFunction).flatMap(spareAdditions));
+export function withoutSpareAdditions(file: string, text: string): string {
+  const source = text.includes("hooklens: added") ? tryParse(file, text) : undefined;
+  return splice(text, source?.nodes.filter(isFunction).flatMap(spareAdditions) ?? []);
 }
 
 function spareAdditions(fn: t.Function): Replacement[] {
@@ -201,8 +202,13 @@ function removalOf(addition: Addition, fn: t.Function, added: Addition[]): Offse
         { start: rangeOf(type).end, end: promise.end },
       ];
     }
-    case "event":
-      return isUnused(event) && isUnused(context) ? [rangeOf(event)] : undefined;
+    case "event": {
+      if (!isUnused(event) || !isUnused(context)) return undefined;
+      // A formatter may have put a comma after the last parameter.
+      const comma = text.indexOf(",", Math.max(parametersEnd(fn), noteIn(fn)?.end ?? 0));
+      const isTrailing = comma >= 0 && comma < text.indexOf(")", parametersEnd(fn));
+      return [rangeOf(event), ...(isTrailing ? [{ start: comma, end: comma + 1 }] : [])];
+    }
     case "ctx":
       return isUnused(context) ? lastOf(fn.params) : undefined;
     case "ui": {

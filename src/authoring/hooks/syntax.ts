@@ -2,6 +2,7 @@
 import { parse } from "@babel/parser";
 import type * as t from "@babel/types";
 import type { Offsets } from "../finding.ts";
+import { addTo } from "./maps.ts";
 
 export type Node = t.Node;
 export type Call = t.CallExpression | t.OptionalCallExpression;
@@ -71,12 +72,6 @@ export function tryParse(file: string, text: string): Source | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function addTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  const list = map.get(key);
-  if (list) list.push(value);
-  else map.set(key, [value]);
 }
 
 /** The node and all that is in it. */

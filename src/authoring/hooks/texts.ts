@@ -1,6 +1,7 @@
 /** What a message can say, as far as the source tells. */
+import type { Term, Value } from "./frames.ts";
 import { methodOf, propertyOf, unwrap, type Node } from "./syntax.ts";
-import type { Term, Tracer, Value } from "./values.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** Stands for a part of a text that is known only at run time. */
 export const HOLE = "\0";

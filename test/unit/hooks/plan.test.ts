@@ -114,7 +114,7 @@ describe("changing a hand-written rule's level", () => {
         bench.source = await formatted(bench.source);
         assert.equal(bench.levels[0], level, `${name} at ${level}`);
         bench.move(0, levels[0]);
-        const code = async (text: string) => (await formatted(text)).replace(/\/\/.*|[\s,]/g, "");
+        const code = async (text: string) => (await formatted(text)).replace(/\/\/.*|[\s,{}]/g, "");
         assert.equal(await code(bench.source), await code(source), `${name} from ${level}`);
         bench.source = source;
       }

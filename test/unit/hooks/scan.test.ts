@@ -52,6 +52,21 @@ describe("the rules of a hand-written hook", () => {
     );
   });
 
+  it("go by a confirmation's title where its message is only the command", () => {
+    const body = `for (const { word, what } of [{ word: "a", what: "Wiping" }, { word: "b", what: "Sending" }]) {
+  if (!command.includes(word)) continue;
+  if (!ctx?.ui || typeof ctx.ui.confirm !== "function") return { block: true, reason: "Nobody to ask." };
+  if (!(await ctx.ui.confirm(what + " data?", command))) return { block: true, reason: "No." };
+}`;
+    assert.deepEqual(
+      rulesOf(body).map(({ message, level }) => [message, level]),
+      [
+        ["Wiping data?", "soft-block"],
+        ["Sending data?", "soft-block"],
+      ],
+    );
+  });
+
   it("have names that are unique in a scope", () => {
     const twice = hookWith(
       `if (a) return { block: true, reason: "No." };\nif (b) return { block: true, reason: "No!" };`,
@@ -70,6 +85,17 @@ describe("the rules of a hand-written hook", () => {
       ["guard", "hard-block", ["*"], undefined],
     );
     assert.equal(rulesOf("report(event, ctx);", 'import { report } from "some-policy";')[0].level, "notify");
+  });
+
+  it("include one for a handler inside a bundle", () => {
+    const files = {
+      "index.ts": 'export { default } from "./bundle.js";',
+      "bundle.js": hookWith(" ".repeat(200_000)),
+    };
+    assert.deepEqual(
+      new Workbench().withHook("guard", files).rules.map(({ name, level }) => [name, level]),
+      [["guard", "hard-block"]],
+    );
   });
 
   it("are none where a handler only keeps records", () => {

@@ -228,6 +228,68 @@ export default (pi: ExtensionAPI) =>
     files: handler(`\n    if (ctx.hasUI && ${A}) {\n      ${WARN_A};\n    }`),
     rules: warns,
   },
+  "ui-around-return": {
+    files: handler(`
+    if (${A} && ctx.hasUI) {
+      ${WARN_A};
+      return undefined;
+    }
+    return undefined;`),
+    rules: warns,
+  },
+  "fields-of-a-parse": {
+    files: handler(
+      `
+    const parsed = parse(command);
+    if (parsed.isAlpha) return ${BLOCK_A};
+    if (parsed.isBeta) return ${BLOCK_B};`,
+      { top: `const parse = (command: string) => ({ isAlpha: ${A}, isBeta: ${B} });` },
+    ),
+    rules: both,
+  },
+  "tagged-result": {
+    files: handler(
+      `
+    const result = parse(command);
+    if (!result.ok) return { block: true, reason: result.why };
+    void result.words.length;`,
+      {
+        top: `type Parsed = { ok: true; words: string[] } | { ok: false; why: string };
+const parse = (command: string): Parsed => (${A} ? { ok: false, why: "Alpha is risky." } : { ok: true, words: [] });`,
+      },
+    ),
+    rules: blocks,
+  },
+  "constant-verdict": {
+    files: handler(`\n    if (${A}) return REFUSAL;`, { top: `const REFUSAL = ${BLOCK_A};` }),
+    rules: blocks,
+    stored: ALL,
+  },
+  "warning-helper": {
+    files: handler(`\n    if (${A}) warn(ctx, "Alpha is risky.");`, {
+      types: "ExtensionContext",
+      top: "function warn(ctx: ExtensionContext, text: string) {\n  if (!ctx.hasUI) return;\n  ctx.ui.notify(`Careful: ${text}`);\n}",
+    }),
+    rules: warns,
+  },
+  "list-of-checks": {
+    files: handler(
+      `
+    for (const check of CHECKS) {
+      const verdict = check(command);
+      if (verdict) return verdict;
+    }`,
+      {
+        top: `const CHECKS = [
+  (command: string) => (${A} ? ${BLOCK_A} : undefined),
+  (command: string) => (${B} ? ${BLOCK_B} : undefined),
+];`,
+      },
+    ),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
   "ui-in-early-return": {
     files: handler(`\n    if (!${A} || !ctx.hasUI) return;\n    ${WARN_A};`),
     rules: warns,

@@ -1,9 +1,9 @@
 /** Works out what an expression can be, by following names, calls, tables and imports. It runs nothing. */
 import type * as t from "@babel/types";
+import { frameAt, runOf, type Frame, type Term, type Value } from "./frames.ts";
 import { exportsNamed, Modules, nameOf } from "./modules.ts";
 import { assignedTo, bindingOf } from "./scope.ts";
 import {
-  functionOf,
   isCall,
   isFunction,
   isMember,
@@ -19,30 +19,8 @@ import {
   type Source,
 } from "./syntax.ts";
 
-/** An expression, with the run of the function that it stands in. */
-export interface Term {
-  node: Node;
-  frame: Frame | undefined;
-}
-
-/** A literal, a function, a part of Pi's API, or else the expression at which following had to stop. */
-export interface Value extends Term {
-  /** A path from `pi`, `ctx` or `event`, such as `ctx.ui.notify`, whatever the hook calls them. */
-  api?: string;
-}
-
-/** One run of a function. */
-export interface Frame {
-  fn: t.Function;
-  argument: (index: number) => Value[];
-  /** The run in which the function was made. */
-  outer: Frame | undefined;
-  /** The call that started it. Pi's own calls, of the factory and of handlers, have none. */
-  call: Term | undefined;
-}
-
 /** Limits for a whole hook, and for one expression, which keep a bundle from holding up a listing. */
-const MAX_STEPS = 500_000;
+const MAX_STEPS = 200_000;
 const MAX_EXPRESSION_STEPS = 20_000;
 const MAX_DEPTH = 40;
 
@@ -323,26 +301,4 @@ export class Tracer {
     if (this.#rowsSeen?.length === 0) this.#rowsSeen = rows;
     return rows;
   }
-}
-
-/** A run of the value, if it is a function. */
-export function runOf({ node, frame }: Value, call: Term | undefined, argument: Frame["argument"]): Frame[] {
-  return isFunction(node) ? [{ fn: node, outer: frame, call, argument }] : [];
-}
-
-/** The run that a node stands in, among those that `from` can see. */
-function frameAt(node: Node, from: Frame | undefined): Frame | undefined {
-  for (let fn = functionOf(node); fn; fn = functionOf(fn))
-    for (let frame = from; frame; frame = frame.outer) if (frame.fn === fn) return frame;
-  return undefined;
-}
-
-/** The term and the calls that led to it, innermost first. */
-export function chainOf(term: Term): Term[] {
-  return term.frame?.call ? [term, ...chainOf(term.frame.call)] : [term];
-}
-
-/** Equal for two terms that stand in the same run of the same function. */
-export function runKey({ frame }: Term): string {
-  return frame?.call ? `${runKey(frame.call)}/${frame.call.node.end}:${frame.fn.start}` : "";
 }

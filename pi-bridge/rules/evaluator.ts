@@ -2,7 +2,7 @@
 import type { Layout } from "../layout.ts";
 import { blocks } from "../levels.ts";
 import { refusalFor, type Access, type Effects } from "../shell/effects.ts";
-import { hostAt, realEntry, realPath } from "../shell/files/disk.ts";
+import { hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
 import { resolvePath, type Host } from "../shell/files/paths.ts";
 import { effectsOf, textOf, type Call } from "./call.ts";
 import { candidateOf, type Candidate } from "./candidate.ts";
@@ -19,7 +19,7 @@ import type { GlobIndex } from "./glob-index.ts";
 import { groundOf, type GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
 import { RuleIndex, type Filed } from "./rule-index.ts";
-import { MAX_FILES, Touches } from "./touches.ts";
+import { altersFile, MAX_FILES, Touches } from "./touches.ts";
 
 export type { Candidate, Match, Probes } from "./candidate.ts";
 
@@ -108,9 +108,14 @@ export class Evaluator {
     const isSame = last && ["command", "path"].every((key) => last.input[key] === call.input[key]);
     const writes = accessesOf(isSame ? last.effects : this.#effects(call), "write");
     const named = writes
+      .filter(({ path, tree }) => !(tree?.accepts && isFolder(path)))
       .slice(0, MAX_FILES)
       .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));
-    const guarded = [...new Touches(globs.wrote, writes).bySet.values()].flat().map(({ file }) => file);
+    // Formatting the whole project must not pass for having written a test.
+    const guarded = [...new Touches(globs.wrote, writes).bySet.values()]
+      .flat()
+      .filter(altersFile)
+      .map(({ file }) => file);
     return [...new Set([...named, ...guarded])];
   }
 

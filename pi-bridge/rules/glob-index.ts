@@ -47,6 +47,7 @@ const MANY = 16;
 
 export class GlobIndex {
   readonly ground: Ground;
+  readonly #sets: GlobSet[] = [];
   readonly #top: Node = { path: "", children: new Map(), members: [] };
   /** The folders below which links are watched for, by path. */
   readonly #watched = new Map<string, Node>();
@@ -59,7 +60,17 @@ export class GlobIndex {
     return this.#watched.size === 0;
   }
 
+  /** The keys that could match something in this folder. */
+  reaching(folder: string): GlobSet[] {
+    const overlaps = ({ base }: Glob): boolean => {
+      const real = realPath(this.ground.host, base);
+      return (below(folder, real) ?? below(real, folder)) !== undefined;
+    };
+    return this.#sets.filter(({ includes }) => includes.some(overlaps));
+  }
+
   add(set: GlobSet): void {
+    this.#sets.push(set);
     for (const glob of set.includes) {
       const anchor = this.ground.anchors.find(({ real }) => below(real, glob.base) !== undefined);
       const start = anchor?.real ?? glob.base.slice(0, glob.base.indexOf("/") + 1);

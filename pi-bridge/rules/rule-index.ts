@@ -7,8 +7,8 @@ import { globSet, type GlobSet, type Ground } from "./globs.ts";
 import { SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
 import { alternatives, type Condition } from "./schema.ts";
-import { altersBlockingHook, altersFile, hookFolders } from "./self-guard.ts";
-import type { Touches } from "./touches.ts";
+import { altersBlockingHook, hookFolders } from "./self-guard.ts";
+import { altersFile, type Touches } from "./touches.ts";
 
 export interface Filed {
   rule: DeclaredRule;

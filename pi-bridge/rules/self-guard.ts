@@ -6,7 +6,7 @@ import { readText, walk } from "../shell/files/disk.ts";
 import { below, childOf, pathKey, type Host } from "../shell/files/paths.ts";
 import { literalGlob } from "./globs.ts";
 import type { DeclaredRule, Entry } from "./model.ts";
-import type { Touch } from "./touches.ts";
+import { altersFile, type Touch } from "./touches.ts";
 
 const SCOPES: readonly Scope[] = ["project", "personal"];
 const SOURCE = /\.[cm]?[jt]s$/;
@@ -36,11 +36,6 @@ export function hookFolders(layout: Layout): string[] {
 /** Inside the project a glob is relative, as a user would have written it. */
 function globOf(path: string, { root }: Layout): string {
   return literalGlob(path.startsWith(root + sep) ? path.slice(root.length + 1) : path);
-}
-
-/** Formatting the whole project, or resetting files that have no changes, is ordinary work. */
-export function altersFile({ access, file }: Touch): boolean {
-  return !access.spares?.(file);
 }
 
 /** Whether the touched file is a hook that blocks, or lies in the folder of one. */

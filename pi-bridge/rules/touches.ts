@@ -12,6 +12,11 @@ export interface Touch {
   access: Access;
 }
 
+/** Formatting the whole project, or resetting files that have no changes, leaves them as good as they were. */
+export function altersFile({ access, file }: Touch): boolean {
+  return !access.spares?.(file);
+}
+
 /** A folder is searched no further for a key that has this many files. */
 export const MAX_FILES = 1000;
 
@@ -46,7 +51,6 @@ export class Touches {
   }
 
   #search(access: Access, tree: Tree, real: string): void {
-    const wanted = new Set<GlobSet>();
     const finished = walk(tree.like ?? real, this.#budget, (relative, entry) => {
       const file = childOf(real, relative);
       const found = this.#index.lookup(
@@ -54,17 +58,15 @@ export class Touches {
         this.#links ?? [],
       );
       if (entry.isDirectory()) {
-        const open = found.leads.filter(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
-        const enters = (found.holdsBase || open.length > 0) && (tree.accepts?.(relative, true) ?? true);
-        if (enters) for (const { set } of open) wanted.add(set);
-        return enters;
+        const isOpen = found.leads.some(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
+        return (found.holdsBase || isOpen) && (tree.accepts?.(relative, true) ?? true);
       }
       // A search does not open the links that it meets.
       if (found.matches.length === 0 || (access.kind === "read" && entry.isSymbolicLink())) return false;
       if (tree.accepts?.(relative, false) ?? true) this.#record(found.matches, { file, access });
       return false;
     });
-    if (!finished) for (const set of wanted) this.undecided.add(set);
+    if (!finished) for (const set of this.#index.reaching(real)) this.undecided.add(set);
   }
 
   #record(matches: readonly Member[], touch: Omit<Touch, "glob">): void {

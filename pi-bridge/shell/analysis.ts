@@ -103,7 +103,7 @@ export class Analysis {
     return names.reduce(step, start);
   }
 
-  /** Keeps the spelling of a path that has no link at its end, since rules match that spelling too. */
+  /** There is no stepping out of a part that is not known, since it may hold slashes of its own. */
   #physical(path: string): string {
     return path.includes(UNKNOWN) ? childOf(path, UNKNOWN) : realPath(this.host, this.#unalias(path));
   }

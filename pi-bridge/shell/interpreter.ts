@@ -4,13 +4,16 @@
  */
 import { parse } from "unbash";
 import type { AndOr, Assignment, Command, CommandArgument, CompoundList, For, ParsedScript } from "unbash";
-import type { Function as ShellFunction, PipelineNode, Select, Statement, While } from "unbash";
+import type { Function as ShellFunction, Pipeline, PipelineNode, Select, Statement, While } from "unbash";
 import type { Context, Shell } from "./command.ts";
 import { LimitError, linesOf, noText, UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { applyProgram } from "./programs/apply.ts";
 import { redirected } from "./redirects.ts";
 import { Scope } from "./scope.ts";
 import { expandText, expandWord, followSubstitutions } from "./words.ts";
+
+/** A loop over a long file is working through data and not through paths, so its start is enough to go by. */
+const MAX_LINES = 4500;
 
 export class Interpreter implements Shell {
   /** The functions being followed, innermost last, each with the way to undo its `local` variables. */
@@ -51,11 +54,7 @@ export class Interpreter implements Shell {
         if (this.#hasBranched) this.#variants(node, context);
         return this.#command(node, context);
       case "Pipeline":
-        return node.commands.reduce(
-          (input, stage) =>
-            this.#node(stage, { ...(node.commands.length > 1 ? inSubshell(context) : context), input }),
-          context.input,
-        );
+        return this.#pipeline(node, context);
       case "AndOr":
         return this.#chain(node, context);
       case "CompoundList":
@@ -93,6 +92,14 @@ export class Interpreter implements Shell {
         followSubstitutions(node, context);
         return noText;
     }
+  }
+
+  #pipeline({ commands: [first, ...later] }: Pipeline, context: Context): Text {
+    // A stage's input is never `noText` itself, which means that nothing is piped in.
+    return later.reduce(
+      (output, stage) => this.#node(stage, { ...inSubshell(context), input: () => output() }),
+      first ? this.#node(first, later.length > 0 ? inSubshell(context) : context) : noText,
+    );
   }
 
   /** In `cd a || cd b` the first is taken to succeed. */
@@ -145,10 +152,15 @@ export class Interpreter implements Shell {
     const first = clause.commands[0]?.command;
     const test = first?.type === "AndOr" ? first.commands[0] : first;
     const readsLines = test?.type === "Command" && test.name?.value === "read";
-    return this.#rounds(readsLines ? linesOf(context.input()) : [], context, (line) => {
-      this.#list(clause, { ...context, input: () => line });
-      return this.#list(body, readsLines ? { ...context, input: noText } : context);
-    });
+    const lines = readsLines ? linesOf(context.input()) : [];
+    return this.#rounds(
+      lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), UNKNOWN] : lines,
+      context,
+      (line) => {
+        this.#list(clause, { ...context, input: () => line });
+        return this.#list(body, readsLines ? { ...context, input: noText } : context);
+      },
+    );
   }
 
   /** A loop with nothing to go over here and now still shows what its body would do. */

@@ -35,10 +35,11 @@ export function list(folder: string): Dirent[] {
   return attempt(() => readdirSync(childOf(folder, "."), { withFileTypes: true })) ?? [];
 }
 
-/** Only a regular file of a bounded size is read: a pipe or a device could block for good. */
+/** Only a regular file of a known, bounded size is read: a pipe, a device or a file in /proc could block for good. */
 export function readBytes(file: string, maxSize: number = LIMITS.size): Buffer | undefined {
   const stats = targetAt(file);
-  return stats?.isFile() && stats.size <= maxSize ? attempt(() => readFileSync(file)) : undefined;
+  if (!stats?.isFile() || stats.size > maxSize) return undefined;
+  return stats.size === 0 ? Buffer.alloc(0) : attempt(() => readFileSync(file));
 }
 
 export function readText(file: string): string | undefined {

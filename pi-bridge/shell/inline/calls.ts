@@ -58,7 +58,8 @@ const VALUE_CALLS: Record<string, (parts: Value[], call: LibraryCall) => Value> 
     isPath: true,
   }),
   "path.join path.resolve File.join": (parts) => ({ texts: concatenate(parts, "/") }),
-  "abspath realpath normpath Path.resolve Path.absolute sorted list str String": ([value = NOTHING]) => value,
+  "abspath realpath normpath Path.resolve Path.absolute sorted list": ([value = NOTHING]) => value,
+  "str String as_posix shlex.split": ([value = NOTHING]) => ({ texts: value.texts }),
   expanduser: ([path], { command }) =>
     mapTexts(path, (text) => text.replace(/^~/, () => command.analysis.host.home)),
   "getcwd process.cwd Path.cwd": (_, { name, command }) => ({
@@ -150,8 +151,7 @@ export function applyCall(call: LibraryCall): Value {
   );
   if (call.isLive) takeEffect(call, parts);
   if (receiver?.items && /\.(filter|sort|slice)$/.test(name)) return receiver;
-  if (receiver && !receiver.isPath && name.endsWith(".split"))
-    return listOf(receiver.texts[0]?.split(" ") ?? []);
+  if (receiver?.texts[0] && name.endsWith(".split")) return listOf(receiver.texts[0].split(" "));
   if (receiver && name.endsWith(".format")) return formatted(receiver, /\{\d*\}/, args);
   if (receiver && /\.ends[wW]ith$/.test(name)) keepEndingIn(receiver, args[0]);
   return entryFor(VALUE_CALLS, name)?.(parts, call) ?? NOTHING;

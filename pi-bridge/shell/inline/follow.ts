@@ -28,6 +28,7 @@ export function followCode(
   const names = new Map<string, Value>([
     ["sys.argv", argv],
     ["process.argv", argv],
+    ["__dirname", { texts: ["."] }],
   ]);
   const state: State = { command, language, names, helpers: new Map(), isLive: false };
   // A comprehension and a helper use their variables before the code gives them values, so a first pass learns those.

@@ -51,7 +51,8 @@ export function unset({ operands, context }: Command): Text {
 }
 
 export function setArguments({ operands, invocation, context: { scope } }: Command): Text {
-  if (operands.length > 0 || invocation.beforeDashes === 0) scope.args = [scope.args[0] ?? "", ...operands];
+  if (invocation.beforeDashes === 0 || /^[^+]/.test(operands[0] ?? ""))
+    scope.args = [scope.args[0] ?? "", ...operands];
   return noText;
 }
 

@@ -1,6 +1,6 @@
 /** find and fd: which files they pick, and what they then do to them. */
 import type { Command } from "../command.ts";
-import { noText, type Text } from "../effects.ts";
+import { unknownText, type Text } from "../effects.ts";
 import { entryAt, list } from "../files/disk.ts";
 import { searchFilter } from "../files/ignore.ts";
 import { childOf, nameOf, namesIn, parentOf } from "../files/paths.ts";
@@ -156,7 +156,7 @@ export function find(command: Command): Text {
     if (action.name.startsWith("-f")) command.write(action.words[0] ?? "");
     if (action.name === "-delete")
       for (const file of files()) command.write(file, { entry: true, folder: true });
-    return /^-(exec|ok)/.test(action.name) ? execute(command, action, files()) : noText;
+    return /^-(exec|ok)/.test(action.name) ? execute(command, action, files()) : unknownText;
   });
   return command.analysis.joined(outputs);
 }

@@ -106,7 +106,7 @@ function readOption(word: string, rest: string[], found: Invocation): void {
   if (dashes === "--" || found.program.oneDash || isOneWord(name, found.program)) {
     const undone = name.startsWith("no-") && grammar.get(name.slice(3));
     if (undone) found.options = found.options.filter(({ names }) => names !== undone.names);
-    return add(dashes === "--" ? unabbreviated(name, grammar) : name, attached);
+    return add(dashes === "--" ? unabbreviated(name, attached !== undefined, grammar) : name, attached);
   }
   for (let at = 1; at < word.length && at < MAX_CLUSTER; at++) {
     const letter = word.charAt(at);
@@ -123,9 +123,10 @@ function isOneWord(name: string, program: Program): boolean {
   return program.options === undefined && program.opaque === true && name.length > 4;
 }
 
-/** A long option may be cut short while it stays unambiguous. */
-function unabbreviated(name: string, grammar: Grammar): string {
+/** A long option may be cut short. The table lists only some options, so a guess never takes the next word as a value. */
+function unabbreviated(name: string, hasValue: boolean, grammar: Grammar): string {
   if (name.length < 3 || grammar.has(name)) return name;
   const [only, ...others] = [...grammar.keys()].filter((known) => known.startsWith(name));
-  return only !== undefined && others.length === 0 && only[name.length] !== "-" ? only : name;
+  if (only === undefined || others.length > 0 || only[name.length] === "-") return name;
+  return hasValue || /^\??$/.test(grammar.get(only)?.mark ?? "") ? only : name;
 }

@@ -219,6 +219,7 @@ describe("the evaluator", () => {
         "the agent is about to finish, wrote src/parser/a.ts (matches src/parser/**)",
       );
       assert.ok(finish("rm -r src"));
+      assert.ok(finish("touch src/parser/a.ts", "npx prettier --write . test"));
       assert.equal(finish("touch src/parser/a.ts", "touch test/a.ts"), undefined);
       assert.deepEqual(evaluator.judge(ledger.call("ls"), after(["rm -r src"], evaluator)).candidates, []);
     });

@@ -33,6 +33,7 @@ const ORDINARY: Record<string, string> = {
   "an editor fed blank lines": `echo '${"\n".repeat(200_000)}' | vim a`,
   "a long chain of members": `python -c '${"a.".repeat(50_000)}a'`,
   "a long path to a script": `node ${"node_modules/".repeat(20_000)}`,
+  "a loop over 100,000 lines": `while read -r a b; do echo "$a"; echo "$b"; done <<EOF\n${"a b\n".repeat(100_000)}EOF`,
   "a long count": "for i in {1..1000000}; do echo $i; done",
   "a recursive function": 'visit() { for f in "$1"/*; do visit "$f"; done; }; visit .',
   "patterns that would hang a regular expression": `ls ${"*a".repeat(40)}b; find . -name '${"*?".repeat(40)}b' -regex '(a*)*b' | grep -E '(.*)*x' | xargs ls`,

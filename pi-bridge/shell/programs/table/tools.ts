@@ -9,7 +9,7 @@ export function formatters(): Programs {
   const scripts = "js jsx mjs cjs ts tsx mts cts vue svelte";
   const web = `${scripts} json jsonc css scss less html md mdx yaml yml graphql`;
   const config =
-    "config< c< ignore-path< ext= parser= plugin= rule= format= log-level= max-warnings= l|line-length= select= ignore= exclude=";
+    "config< c< ignore-path< ignore-pattern= ext= parser= plugin= rule= format= log-level= max-warnings= l|line-length= select= ignore= exclude=";
   const python: Program = {
     options: config,
     does: formatter({ takes: "py pyi", checks: "check check-only diff" }),

@@ -8,19 +8,14 @@ import { openWindow } from "../test/support/editor/window.ts";
 import { Workbench } from "../test/support/editor/workbench.ts";
 import { edit, type Pi, startPi, write } from "../test/support/pi.ts";
 import { tempDir, TestProject } from "../test/support/project.ts";
+import { median, printTable, quantile } from "./figures.ts";
 
 const STARTS = 7;
 const SAMPLES = 100;
 /** Each call is six events, so this is over 100,000 of them. */
 const FLOOD = { turns: 100, calls: 170, hits: 50 };
 
-function quantile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-}
-
-function print(figure: string, value: string): void {
-  console.log(`${figure.padEnd(58)}${value}`);
-}
+const figures = [["In the editor", "Measured"]];
 
 async function readProbe(code: Workbench): Promise<{ blockMs: number; megabytes: number }> {
   await code.run("Read the Probe");
@@ -44,7 +39,10 @@ async function activation(code: Workbench): Promise<void> {
     times.push(Number(/(\d+)ms/.exec(await time.innerText())?.[1]));
     await code.tidy();
   }
-  print(`activation, median and worst of ${STARTS}`, `${quantile(times, 0.5)} ms, ${quantile(times, 1)} ms`);
+  figures.push([
+    `activation, median and worst of ${STARTS}`,
+    `${median(times)} ms, ${quantile(times, 1)} ms`,
+  ]);
 }
 
 /** From the time that the bridge stamps on a hit to its message being in the page. */
@@ -66,10 +64,10 @@ async function latency(code: Workbench, pi: Pi): Promise<void> {
   }
   const shownAt = await code.page.evaluate(() => globalThis.shownAt);
   const times = pi.hits.map(({ at }, index) => shownAt[index + 1] - at);
-  print(
+  figures.push([
     `verdict to decoration, median and p95 of ${SAMPLES}`,
-    `${quantile(times, 0.5)} ms, ${quantile(times, 0.95)} ms`,
-  );
+    `${median(times)} ms, ${quantile(times, 0.95)} ms`,
+  ]);
 }
 
 async function flood(code: Workbench, pi: Pi): Promise<void> {
@@ -89,8 +87,8 @@ async function flood(code: Workbench, pi: Pi): Promise<void> {
   await see(code.status, allShown);
   const after = await readProbe(code);
   const load = `${turns * calls * 6} events and ${turns * hits} hits`;
-  print(`longest stall of the host, ${load}`, `${Math.round(after.blockMs)} ms`);
-  print("memory added to the host", `${Math.round(after.megabytes - before.megabytes)} MB`);
+  figures.push([`longest stall of the host, ${load}`, `${Math.round(after.blockMs)} ms`]);
+  figures.push(["memory added to the host", `${Math.round(after.megabytes - before.megabytes)} MB`]);
 }
 
 const project = new TestProject({
@@ -122,6 +120,7 @@ try {
   await latency(code, pi);
   await flood(code, pi);
   await pi.stop();
+  printTable(figures);
 } finally {
   await window.close();
 }

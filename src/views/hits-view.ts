@@ -11,11 +11,7 @@ import { action, ruleTraits, traits } from "./target.ts";
 import { type Row, Tree } from "./tree.ts";
 
 export function showHits(store: Store, marks: Marks): vscode.Disposable {
-  const tree = new Tree("hits", () => {
-    const { all } = store.hits;
-    tree.view.description = all.length > 0 ? String(all.length) : undefined;
-    return tree.page("hits", all, hitRow);
-  });
+  const tree: Tree = new Tree("hits", () => tree.page("hits", store.hits.all, hitRow));
 
   function hitRow(listed: ListedHit): Row {
     const { hit, ruleKey } = listed;

@@ -30,29 +30,34 @@ const icon = (id: string): vscode.ThemeIcon => new vscode.ThemeIcon(id);
 
 export function showLifecycle({ sessions, projects }: Store): vscode.Disposable {
   const tree = new Tree("lifecycle", () => tree.page("sessions", sessions.all, sessionRow));
-  /** A session that was watched as it ran stays open when it ends. */
-  const watched = new WeakSet<Session>();
+  /** The last to have run in this window. It stays open when it ends. */
+  let latest: Session | undefined;
 
   function sessionRow(session: Session): Row {
     const { id, link, cwd } = session;
-    const first = session === sessions.live[0];
-    if (link && first) watched.add(session);
-    const standing = link ? dotted("live", describeTally(session.tally)) : ago(session.activeAt);
+    const open = link !== undefined || session === latest;
     return {
-      // VS Code remembers a row's state by its id, so a past session that resumes needs a new one to open.
-      id: watched.has(session) ? `${id} watched` : id,
+      id: idOf(id, open),
       sessionId: id,
       label: plain(session.title, 80),
       description: dotted(
         link?.state.reloadQueued && "reloads when idle",
-        standing,
+        link ? "live" : ago(session.activeAt),
         projects.all.length > 1 && plain(basename(cwd)),
       ),
       iconPath: link ? new vscode.ThemeIcon("pulse", new vscode.ThemeColor("charts.green")) : icon("history"),
       contextValue: traits({ session: true, live: link }),
       explain: () =>
-        card([quoted(session.title), facts({ Folder: cwd, Mode: link?.state.mode, File: session.file })]),
-      ...branch(watched.has(session), async () => {
+        card([
+          quoted(session.title),
+          facts({
+            "So far": link && describeTally(session.tally),
+            Folder: cwd,
+            Mode: link?.state.mode,
+            File: session.file,
+          }),
+        ]),
+      ...branch(open, async () => {
         await session.load();
         return [...droppedRows(session), ...rowsOf(session, id, session.lifecycle.children)];
       }),
@@ -77,16 +82,22 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
     const running = node.end === undefined;
     if (node.kind === "prompt") {
       const label = plain(node.text, 80) || "Prompt";
-      return { label, description: describeSpan(node), iconPath: icon("account"), ...below(running) };
+      const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
+      return {
+        id: idOf(node.id, last),
+        label,
+        description: describeSpan(node),
+        iconPath: icon("account"),
+        ...below(last),
+      };
     }
     const calls = node.children.flatMap((child) => (child.kind === "call" ? child : []));
     const blocked = calls.some(({ outcome }) => outcome === "blocked");
     const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
     return {
-      // A new id closes the turn when it ends.
-      id: running ? `${node.id} running` : node.id,
+      id: idOf(node.id, running),
       label: `Turn ${node.number}`,
-      current: running && session === sessions.live[0],
+      current: running && session === latest,
       description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
       iconPath: running
         ? icon("loading~spin")
@@ -99,10 +110,18 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
     };
   }
 
-  sessions.on("sessions", tree.redraw);
+  sessions.on("sessions", () => {
+    latest = sessions.live[0] ?? latest;
+    tree.redraw();
+  });
   sessions.on("lifecycle", tree.redraw);
   projects.on("changed", tree.redraw);
   return tree;
+}
+
+/** VS Code remembers by its id whether a row is open, so only a new id can open or close it. */
+function idOf(id: string, open: boolean): string {
+  return open ? `${id} open` : id;
 }
 
 function droppedRows({ dropped }: Session): Row[] {

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { SCOPES } from "../project/inventory.ts";
 import type { ListedFinding, ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
@@ -25,7 +26,10 @@ export function showRules(store: Store): vscode.Disposable {
   }
 
   function groups(rules: ListedRule[]): Row[] {
-    const byOwner = Map.groupBy(rules, ({ project, rule }) =>
+    const personalLast = rules.toSorted(
+      (a, b) => SCOPES.indexOf(a.rule.scope) - SCOPES.indexOf(b.rule.scope),
+    );
+    const byOwner = Map.groupBy(personalLast, ({ project, rule }) =>
       rule.scope === "project" ? project : undefined,
     );
     return [...byOwner].map(([project, own]) => {

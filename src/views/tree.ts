@@ -10,37 +10,42 @@ export interface Row extends vscode.TreeItem, Target {
   current?: boolean;
 }
 
-/** VS Code sends every row to its window on each redraw, so a long list is shown a page at a time. */
+/** VS Code sends every row of a list to its window, so a long list is shown a page at a time. */
 const PAGE = 100;
 /** VS Code puts off a redraw until it has had 200 ms of quiet, so a faster pace would starve it. */
 const REST_MS = 300;
 
-/** A tree view of rows that are made afresh on each redraw. */
+/**
+ * A tree view whose rows are described afresh on each redraw. VS Code drops a click on a list that it is fetching
+ * again, so it is told only of the rows that differ from what it shows.
+ */
 export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly view: vscode.TreeView<Row>;
-  readonly #changed = new vscode.EventEmitter<undefined>();
+  readonly #changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
-  readonly redraw = throttled(REST_MS, () => this.#changed.fire(undefined));
-  readonly #id: string;
-  readonly #roots: () => Row[];
-  readonly #shown = new Map<string, number>();
+  readonly redraw = throttled(REST_MS, () => void this.#redraw());
+  readonly #root: Row;
+  readonly #shown = new WeakMap<Row, Row[]>();
   readonly #parents = new WeakMap<Row, Row | undefined>();
-  readonly #showMore: vscode.Disposable;
+  readonly #pageSizes = new Map<string, number>();
+  readonly #moreCommand: string;
+  readonly #subscriptions: vscode.Disposable;
   #scrolledTo: string | undefined;
 
   constructor(name: string, roots: () => Row[]) {
-    this.#id = `hooklens.${name}`;
-    this.#roots = roots;
-    this.view = vscode.window.createTreeView(this.#id, {
+    this.#root = { children: roots };
+    this.#moreCommand = `hooklens.${name}.showMore`;
+    this.view = vscode.window.createTreeView(`hooklens.${name}`, {
       treeDataProvider: this,
       manageCheckboxStateManually: true,
     });
-    this.#showMore = vscode.commands.registerCommand(
-      `${this.#id}.showMore`,
-      (list: string, count: number) => {
-        this.#shown.set(list, count);
+    this.#subscriptions = vscode.Disposable.from(
+      this.view,
+      this.#changed,
+      vscode.commands.registerCommand(this.#moreCommand, (list: string) => {
+        this.#pageSizes.set(list, this.#pageSize(list) * 2);
         this.redraw();
-      },
+      }),
     );
   }
 
@@ -51,22 +56,25 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     rowOf: (item: T) => Row,
     keep: "first" | "last" = "first",
   ): Row[] {
-    const count = this.#shown.get(list) ?? PAGE;
-    if (items.length <= count) return items.map(rowOf);
+    const size = this.#pageSize(list);
+    if (items.length <= size) return items.map(rowOf);
     const title = keep === "first" ? "Show more" : "Show earlier";
     const more: Row = {
+      id: `more of ${list}`,
       label: title,
-      description: `${items.length - count} not shown`,
+      description: `${items.length - size} not shown`,
       iconPath: new vscode.ThemeIcon("ellipsis"),
-      command: { title, command: `${this.#id}.showMore`, arguments: [list, count * 2] },
+      command: { title, command: this.#moreCommand, arguments: [list] },
     };
     return keep === "first"
-      ? [...items.slice(0, count).map(rowOf), more]
-      : [more, ...items.slice(-count).map(rowOf)];
+      ? [...items.slice(0, size).map(rowOf), more]
+      : [more, ...items.slice(-size).map(rowOf)];
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
-    const rows = (parent ? await parent.children?.() : this.#roots()) ?? [];
+    const holder = parent ?? this.#root;
+    const rows = (await holder.children?.()) ?? [];
+    this.#shown.set(holder, rows);
     for (const row of rows) this.#parents.set(row, parent);
     const current = rows.find((row) => row.current);
     if (current) setTimeout(() => this.#scrollTo(current));
@@ -87,7 +95,34 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.view, this.#changed, this.#showMore).dispose();
+    this.#subscriptions.dispose();
+  }
+
+  #pageSize(list: string): number {
+    return this.#pageSizes.get(list) ?? PAGE;
+  }
+
+  async #redraw(): Promise<void> {
+    const stale = this.view.visible ? await this.#staleUnder(this.#root) : [this.#root];
+    for (const row of stale) this.#shown.delete(row);
+    if (stale.length > 0) this.#changed.fire(stale[0] === this.#root ? undefined : stale);
+  }
+
+  /** Brings the rows that are shown up to date, and gives those that VS Code must fetch again. */
+  async #staleUnder(parent: Row): Promise<Row[]> {
+    const shown = this.#shown.get(parent);
+    if (!shown) return [];
+    const fresh = (await parent.children?.()) ?? [];
+    if (fresh.length !== shown.length || fresh.some(({ id }, index) => id !== shown[index]?.id))
+      return [parent];
+    const stale: Row[] = [];
+    for (const [index, row] of shown.entries()) {
+      const before = looksOf(row);
+      Object.assign(row, fresh[index], { tooltip: undefined });
+      if (looksOf(row) !== before) stale.push(row);
+      else if (this.#shown.has(row)) stale.push(...(await this.#staleUnder(row)));
+    }
+    return stale;
   }
 
   /** A user who has selected a row is reading it, and is left there. */
@@ -102,4 +137,15 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
 export function branch(expanded: boolean, children: NonNullable<Row["children"]>): Row {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   return { collapsibleState: expanded ? Expanded : Collapsed, children };
+}
+
+function looksOf({
+  label,
+  description,
+  iconPath,
+  contextValue,
+  checkboxState,
+  collapsibleState,
+}: Row): string {
+  return JSON.stringify([label, description, iconPath, contextValue, checkboxState, collapsibleState]);
 }

@@ -42,11 +42,11 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
     sessions.on("hits", () => this.#changed());
     let known = "";
     projects.on("changed", () => {
+      this.#homes = new WeakMap();
       const rules = projects.rules.map(({ key, rule }) => key + rule.message).join();
       if (rules === known) return;
       known = rules;
       this.#attributed = new WeakMap();
-      this.#homes = new WeakMap();
       this.#changed();
     });
   }

@@ -2,7 +2,7 @@
 import { EVENTS, isEventName } from "../../pi-bridge/events.ts";
 import type { Voice } from "../../pi-bridge/hit.ts";
 import type { HandlerRecord } from "../../pi-bridge/protocol.ts";
-import { plural } from "../../pi-bridge/text.ts";
+import { oneLine, plural } from "../../pi-bridge/text.ts";
 import { formatCost, formatCount, formatDuration } from "../report/format.ts";
 import type { CallNode, EventNode, Group, HandlerNode, LifecycleNode } from "../sessions/nodes.ts";
 import type { Tally } from "../sessions/timeline.ts";
@@ -25,8 +25,8 @@ export function describeSpan({ at, end }: Group): string {
 export function describeCall({ outcome, ms, unsure, summary }: CallNode): string {
   return dotted(
     outcome !== "completed" && outcome,
+    oneLine(summary, 60),
     unsure && "not fully understood",
-    summary,
     ms !== undefined && formatDuration(ms),
   );
 }

@@ -1,12 +1,14 @@
 import { EventEmitter } from "node:events";
 import { dirname, join } from "node:path";
 import { bridgeDir, extensionsDir, projectRoot } from "../../pi-bridge/layout.ts";
+import { messageOf } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
 import type { Rule } from "../authoring/rule.ts";
 import { type ProjectRule, SCOPES } from "../project/inventory.ts";
 import { Project } from "../project/project.ts";
 import { FolderWatch } from "../sessions/folder-watch.ts";
+import type { Link } from "../sessions/link.ts";
 import { observedFindings } from "../sessions/observed.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { liesIn } from "../sessions/workspace.ts";
@@ -119,26 +121,25 @@ export class Projects extends EventEmitter<{ changed: [] }> {
 
     const rules = new Map<string, ListedRule>();
     const findings = new Map<string, ListedFinding>();
+    const sources: string[] = [];
     for (const project of this.all) {
       project.refresh(states);
-      for (const rule of project.rules) {
+      const contents = contentsOf(project, links);
+      for (const rule of contents.rules) {
         const key = ruleKey(project, rule);
         if (!rules.has(key)) rules.set(key, { key, project, rule });
       }
-      for (const finding of project.findings(observedFindings(links, project.hooks)))
-        findings.set(JSON.stringify(finding), { project, finding });
+      for (const finding of contents.findings) findings.set(JSON.stringify(finding), { project, finding });
+      sources.push(...contents.sources);
     }
     this.#rules = rules;
     this.#findings = [...findings.values()];
-    this.#watchHooks();
+    this.#watchHooks(sources.map((file) => dirname(file)));
     this.emit("changed");
   }
 
   /** The folders are watched from the start of a scan, so one that this scan found needs another. */
-  #watchHooks(): void {
-    const folders = this.all.flatMap(({ hooks }) =>
-      hooks.flatMap(({ files }) => files.map((file) => dirname(file))),
-    );
+  #watchHooks(folders: string[]): void {
     if (folders.some((folder) => !this.#hookFolders.has(folder))) void this.refresh();
     this.#hookFolders = new Set(folders);
   }
@@ -150,5 +151,27 @@ export class Projects extends EventEmitter<{ changed: [] }> {
       ...SCOPES.flatMap((scope) => [extensionsDir(layout, scope), bridgeDir(layout, scope)]),
     ]);
     return [...ofPi, ...this.#hookFolders];
+  }
+}
+
+/** A project that cannot be read says so in the Rules view, and takes no other project with it. */
+function contentsOf(
+  project: Project,
+  links: Link[],
+): { rules: ProjectRule[]; findings: Finding[]; sources: string[] } {
+  try {
+    const { rules, hooks } = project;
+    const findings = project.findings(observedFindings(links, hooks));
+    return { rules, findings, sources: hooks.flatMap(({ files }) => files) };
+  } catch (error) {
+    const file = extensionsDir(project.layout, "project");
+    const finding = {
+      code: "unreadable",
+      severity: "error",
+      file,
+      line: 1,
+      message: messageOf(error),
+    } as const;
+    return { rules: [], findings: [finding], sources: [] };
   }
 }

@@ -76,7 +76,7 @@ describe("changing rules in the editor", () => {
 
   it("keeps unsaved changes: it writes nothing until they are saved", async () => {
     await code.open(NUDGE);
-    await code.page.keyboard.type("// Not saved yet.\n");
+    await code.page.keyboard.type("/* Not saved yet. */ ");
     await code.run("Hooklens: Escalate to Hard Block", "nudge");
     await see(code.dialog, /nudge\.ts has unsaved changes/);
     await code.confirm("Cancel");
@@ -84,7 +84,7 @@ describe("changing rules in the editor", () => {
 
     await code.run("Hooklens: Escalate to Hard Block", "nudge");
     await code.confirm("Save and Continue");
-    await retry(() => assert.match(project.read(NUDGE), /^\/\/ Not saved yet\.\n[^]*block: true/));
+    await retry(() => assert.match(project.read(NUDGE), /Not saved yet[^]*block: true/));
     await see(code.editor.lenses, /^hard-block · /);
   });
 

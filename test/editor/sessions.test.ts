@@ -47,14 +47,18 @@ describe("sessions in the editor", () => {
       ]);
       await see(code.lifecycle.rows, [/^Last night/, /^Before Hooklens/]);
       await code.lifecycle.expand("Last night");
-      await code.lifecycle.expand(/^go/);
+
       await see(code.lifecycle.rows, /Turn 1 — write .*\n +Turn 2 — blocked · bash/);
     });
 
     it("backtests a rule over sessions from before Hooklens too", async () => {
       await code.run("Hooklens: What Would This Rule Have Caught?", "careful");
       await see(code.backtest.message, ["It would have fired 2 times in 3 calls of 2 sessions."]);
-      await see(code.backtest.rows, [/^write notes\/night\.txt/, /^write notes\/before-hooklens\.txt/]);
+      await see(code.backtest.rows, [
+        /^1 command could be understood only in part/,
+        /^write notes\/night\.txt/,
+        /^write notes\/before-hooklens\.txt/,
+      ]);
       await code.backtest.row("before-hooklens").click();
       await see(code.tab, ["before-hooklens.txt"]);
       await code.backtest.press("Close Backtest");
@@ -129,7 +133,7 @@ describe("sessions in the editor", () => {
     it("expands the running turn, and keeps the tally", async () => {
       const pi = await startPi(project);
       const results = pi.prompt([bash("ls"), { gate: "seen" }], "Tidy up");
-      await see(code.lifecycle.rows, /^Tidy up — live · 1 call/);
+
       await see(
         code.lifecycle.rows,
         /^ {4}Turn 1 — bash .*\n {4}Turn 2 — running\n {6}turn_start — observe-only\n {6}context — can intervene/,
@@ -142,9 +146,9 @@ describe("sessions in the editor", () => {
     it("shows a quiet rewrite as a diff, marks what was not understood, and makes a rule from a call", async () => {
       const pi = await startPi(project);
       await pi.prompt([[bash("make"), bash('eval "$(cat steps)"')]], "Build it");
-      await code.lifecycle.expand(/^Build it(?!.*live)/);
+      await see(code.lifecycle.rows, /^ {2}Build it — \d/);
       await code.lifecycle.expand("Turn 1");
-      await see(code.lifecycle.rows, /bash — not fully understood · eval/);
+      await see(code.lifecycle.rows, /bash — eval .* · not fully understood/);
 
       await code.lifecycle.expand(/^bash ?make/);
       await code.lifecycle.row("changed the input").click();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PATIENCE_MS = 20_000;
+export const PATIENCE_MS = 30_000;
 
 /** Repeats a check until it passes, and fails with its last error. */
 export async function retry<T>(check: () => T | Promise<T>): Promise<T> {

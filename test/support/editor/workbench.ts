@@ -193,6 +193,7 @@ class TreeView {
     this.#pane = page.locator(".sidebar .pane", {
       has: page.getByRole("heading", { name: title, exact: true }),
     });
+    this.#items = this.#pane.locator(".monaco-list-rows").getByRole("treeitem");
   }
 
   /** The rows in view, indented by depth, as `<label> — <description>`. */

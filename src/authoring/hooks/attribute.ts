@@ -1,6 +1,7 @@
 /** Tells which of a hook's rules a hit came from. The bridge knows only what the handler said. */
 import { fits } from "../../../pi-bridge/adjustment.ts";
-import { LEVEL_OF_VOICE, type Hit, type Saying } from "../../../pi-bridge/hit.ts";
+import type { Hit, Saying } from "../../../pi-bridge/hit.ts";
+import { levelOf, messageFrom } from "../../../pi-bridge/hooks/hearing.ts";
 import { rank, strictest } from "../../../pi-bridge/levels.ts";
 import { addTo } from "./maps.ts";
 import type { Hook, HookRule } from "./scan.ts";
@@ -23,15 +24,14 @@ export function attribute(hit: Hit, hooks: readonly Hook[]): Hit[] {
   if (spoken.size === 0) return [hit];
 
   const levels = [...spoken].map(([rule, said]) => {
-    const own = rule.stored ? rule.level : strictest(said.map(({ voice }) => LEVEL_OF_VOICE[voice]));
-    const level = said.some(({ voice }) => voice === "ask") && !rule.stored ? "soft-block" : own;
-    return rank(level) > rank(hit.level) ? hit.level : level;
+    const own = rule.stored ? rule.level : levelOf(said);
+    return rank(own) > rank(hit.level) ? hit.level : own;
   });
   // Whatever adjusted the run, its strictest rule is what gave the hit its level.
   const decisive = levels.lastIndexOf(strictest(levels));
   return [...spoken].flatMap(([rule, said], index) => {
     const level = index === decisive ? hit.level : (levels[index] ?? hit.level);
-    const message = (said.find(({ voice }) => voice === "ask") ?? said.at(-1))?.text ?? hit.message;
+    const message = messageFrom(said);
     const id = index === 0 ? hit.id : `${hit.id}/${index}`;
     return level === "off" ? [] : { ...hit, id, rule: rule.name, level, message, hook: { ...origin, said } };
   });

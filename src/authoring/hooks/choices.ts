@@ -1,7 +1,7 @@
 /** Tells when two rules can never meet the same call, as one for `bash` and one for `write` cannot. */
 import type * as t from "@babel/types";
 import type { Guard } from "./guards.ts";
-import { exits, isCall, parentOf, textOf, unwrap, type Node } from "./syntax.ts";
+import { entriesOf, isCall, parentOf, textOf, unwrap, type Node } from "./syntax.ts";
 
 /** An expression that is known to be one of a few strings. */
 export interface Choice {
@@ -25,11 +25,8 @@ export function excludes(these: Choice[], those: Choice[]): boolean {
 function choiceIn(test: Node, holds: boolean): Choice | undefined {
   const node = unwrap(test);
   if (node.type === "SwitchCase") {
-    const { cases, discriminant } = parentOf(node) as t.SwitchStatement;
-    const index = cases.indexOf(node);
-    const tests = cases
-      .slice(cases.findLastIndex((other, at) => at < index && exits(other)) + 1, index + 1)
-      .map((other) => other.test);
+    const { discriminant } = parentOf(node) as t.SwitchStatement;
+    const tests = entriesOf(node).map((entry) => entry.test);
     const options = tests.flatMap((option) => (option?.type === "StringLiteral" ? option.value : []));
     return options.length === tests.length ? { subject: textOf(discriminant), options } : undefined;
   }

@@ -19,6 +19,9 @@ export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: 
     ([child, parent]) => parent.type === "TryStatement" && parent.finalizer === child,
   );
   if (isInFinally) return { obstacle: "it stands in a finally block" };
+  const { async, returnType } = spot.host.fn;
+  if (!async && returnType && /^:\s*Promise</.test(textOf(returnType)))
+    return { obstacle: "its function's type demands a promise" };
 
   if (level === "hard-block" && !spot.condition) {
     const unreachable = course.statements.filter((statement) => parentOf(statement) === parentOf(spot.last));

@@ -6,14 +6,17 @@ import { remembered } from "./maps.ts";
 import { bindingOf, changedBy, expansionOf, isReference } from "./scope.ts";
 import {
   contains,
+  entriesOf,
   exits,
   functionOf,
   isCall,
   isLoop,
   isMember,
   methodOf,
+  nodesIn,
   outwards,
   parentOf,
+  rangeOf,
   rootOf,
   statementsOf,
   textOf,
@@ -101,33 +104,45 @@ export class Guards {
     if (isAboutUI(test.node)) return { concern: "ui" };
 
     const isOnce =
-      isFirstTime(test) && governedBy(test).some((statement) => readsChangeOf(test.node, statement));
+      isFirstTime(test) && governedBy(test).some((statement) => readsBeforeChange(test.node, statement));
     return { concern: isOnce ? "once" : "call" };
   }
 }
 
-/** The statements beside a site that keep it from being reached again, such as `warned = true`. */
+/** The code that keeps a site from being reached again, such as `warned = true` beside it or `count++ === 0`. */
 export function latchesOf(site: Term, guards: Guard[]): Node[] {
-  const beside = chainOf(site).flatMap(({ node }) =>
-    [...outwards(node)].flatMap(([, parent]) => statementsOf(parent) ?? []),
+  const tests = guards.filter(({ node, owner }) => node !== owner);
+  const changes = chainOf(site).flatMap(({ node }) =>
+    [...outwards(node)]
+      .flatMap(([, parent]) => statementsOf(parent) ?? [])
+      .filter(({ type }) => type === "ExpressionStatement")
+      .map((statement) => ({ statement, isBefore: rangeOf(statement).start < rangeOf(node).start })),
   );
-  return beside.filter(
-    (statement) =>
-      statement.type === "ExpressionStatement" &&
-      guards.some((guard) => {
-        const isBehind = encloses(guard, site)
-          ? contains(guard.owner, statement)
-          : (guard.node.start ?? 0) < (statement.start ?? 0);
-        return isBehind && guard.node !== guard.owner && readsChangeOf(guard.node, statement);
-      }),
+  const latches = changes.filter(({ statement, isBefore }) =>
+    tests.some((guard) => {
+      const isReached = isBefore || !encloses(guard, site) || contains(guard.owner, statement);
+      return isReached && readsBeforeChange(guard.node, statement);
+    }),
   );
+  const counting = tests.filter(
+    ({ node }) => nodesIn(node).some(stateChangedBy) && !textOf(node).includes(">"),
+  );
+  return [...latches.map(({ statement }) => statement), ...counting.map(({ node }) => node)];
 }
 
-/** Whether a test reads state, from outside its function, that a statement changes. */
-function readsChangeOf(test: Node, statement: Node): boolean {
-  const changed = statement.type === "ExpressionStatement" ? changedBy(statement.expression) : undefined;
-  if (!changed || functionOf(changed) === functionOf(statement)) return false;
-  return expansionOf(test).some((node) => isReference(node) && bindingOf(node) === changed);
+/** The variable, from outside its function, that an expression changes. */
+function stateChangedBy(node: Node): Node | undefined {
+  const changed = changedBy(node);
+  return changed && functionOf(changed) !== functionOf(node) ? changed : undefined;
+}
+
+function readsBeforeChange(test: Node, statement: Node): boolean {
+  const state = statement.type === "ExpressionStatement" && stateChangedBy(statement.expression);
+  const isRead = (node: Node): boolean => isReference(node) && bindingOf(node) === state;
+  return (
+    Boolean(state) &&
+    expansionOf(test).some((node) => isRead(node) && rangeOf(node).start < rangeOf(statement).start)
+  );
 }
 
 /** The statements that run directly because of a test. */
@@ -205,6 +220,14 @@ export function fails(tracer: Tracer, { node, frame, holds, owner }: Guard): boo
       ? value.node.value
       : undefined;
   };
+  if (node.type === "SwitchCase") {
+    const { cases, discriminant } = parentOf(node) as t.SwitchStatement;
+    const value = constant(discriminant);
+    if (value === undefined) return false;
+    const entry =
+      cases.find(({ test }) => test && constant(test) === value) ?? cases.find(({ test }) => !test);
+    return !entry || !entriesOf(node).includes(entry);
+  }
   if (node === owner) return false;
   if (node.type !== "BinaryExpression")
     return constant(node) !== undefined && Boolean(constant(node)) !== holds;

@@ -102,13 +102,11 @@ function conditionKey(guards: Guard[]): string {
 
 /** The site whose rule this one is part of, where their conditions alone do not show it. */
 function groupOwner(site: Guarded, sites: Guarded[], guards: Guards): Guarded {
-  const isHeadless =
-    site.voice === "block" &&
-    site.guards.some((guard) => guard.concern === "ui" && (!guard.holds || isCompound(guard)));
   const dialog = sites.find(
     (other) =>
       other.voice === "ask" &&
-      (isHeadless || site.guards.some((guard) => guard.dialog && compareSites(guard.dialog, other) === 0)) &&
+      (isHeadless(site) ||
+        site.guards.some((guard) => guard.dialog && compareSites(guard.dialog, other) === 0)) &&
       conditions(site.guards).every((key) => conditions(other.guards).includes(key)),
   );
   if (dialog || !site.via) return dialog ?? site;
@@ -116,10 +114,17 @@ function groupOwner(site: Guarded, sites: Guarded[], guards: Guards): Guarded {
   return sites.find((other) => other.voice === "notify" && conditionKey(other.guards) === returned) ?? site;
 }
 
+/** A block that stands in for a dialog or a warning where there is no UI. */
+function isHeadless({ voice, guards }: Guarded): boolean {
+  return (
+    voice === "block" && guards.some((guard) => guard.concern === "ui" && (!guard.holds || isCompound(guard)))
+  );
+}
+
 function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage {
-  const [lead] = sites.toSorted(
-    (a, b) => LEADING_ORDER.indexOf(a.voice) - LEADING_ORDER.indexOf(b.voice),
-  ) as [Guarded];
+  const place = (site: Guarded): number =>
+    isHeadless(site) ? LEADING_ORDER.length : LEADING_ORDER.indexOf(site.voice);
+  const [lead] = sites.toSorted((a, b) => place(a) - place(b)) as [Guarded];
   const peers = sites.filter(({ voice }) => voice === lead.voice);
   // Verdicts that are chosen in different places are different rules; `hasUI ? this : that` is one.
   const leads = peers.filter(

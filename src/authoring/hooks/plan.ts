@@ -67,19 +67,22 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
   const others = hook.rules.filter(
     (other) => other.name !== rule.name && levels.get(other.name) !== other.level,
   );
+  const returning = others.filter(({ name }) => levels.get(name) !== level);
   const notes = [
-    ...(obstacle && added.length > 0
-      ? [`The level is stored because ${obstacle}, so it holds only with the bridge.`]
-      : []),
-    ...(added.some(({ says }) => !says)
-      ? ["A handler stops at its first block, so the lower level covers the whole handler."]
-      : []),
-    ...others
-      .filter((other) => levels.get(other.name) !== level)
-      .map(({ name }) => `${name} goes back to ${levels.get(name)}.`),
+    ...added.flatMap((adjustment) => notesOn(adjustment, obstacle)),
+    ...returning.map(({ name }) => `${name} goes back to ${levels.get(name)}.`),
   ];
   const edits = after === before ? [] : [{ file: hook.file, before, after }];
   return { edits, store, alsoMoves: others.map(({ name }) => name), notes };
+}
+
+function notesOn({ says, speaksOnce }: Adjustment, obstacle: string | undefined): string[] {
+  return [
+    obstacle && `The level is stored because ${obstacle}, so it holds only with the bridge.`,
+    !says && "Waiving this block alone could lose another, so the lower level covers the whole handler.",
+    speaksOnce &&
+      "It blocks each path or command that the hook has spoken about, but none that the hook is silent on.",
+  ].filter((note) => typeof note === "string");
 }
 
 function whyNot({ name, event, levels }: HookRule, level: Level): string {

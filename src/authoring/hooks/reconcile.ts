@@ -9,7 +9,15 @@ import { levelsOf, tryOutline, type Outline } from "./outline.ts";
 import { isStateless } from "./reach.ts";
 import { rewrite } from "./rewrite.ts";
 import { rulesOf, type SourceRule } from "./rules.ts";
-import { adjustmentFor, catches, couldHideBlock, groupOf, hiddenBy, isAround } from "./stored.ts";
+import {
+  adjustmentFor,
+  catches,
+  couldHideBlock,
+  groupOf,
+  hiddenBy,
+  isAround,
+  sharesWords,
+} from "./stored.ts";
 
 /** Nothing where the texts differ by more than levels, which takes a reload. */
 export function reconcile(
@@ -69,7 +77,11 @@ function standIn(rule: SourceRule, rules: SourceRule[], levelOf: (rule: SourceRu
   if (rules.some((other) => catches(adjustment, other) && levelOf(other) !== level)) return none;
   const isInForce = !(rule.speaksOnce && isRaised);
   const hidesOthers = blocks(rule.sourceLevel) && !isRaised && hiddenBy(rule, rules).length > 0;
-  return { adjustment, isInForce, isExact: isInForce && !hidesOthers && !rule.needsUI };
+  return {
+    adjustment,
+    isInForce,
+    isExact: isInForce && !hidesOthers && !rule.needsUI && !sharesWords(rule, rules),
+  };
 }
 
 /** With each rule that moved written afresh at one level, the texts must be the same. */

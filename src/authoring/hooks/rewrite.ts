@@ -5,6 +5,7 @@ import type { Offsets } from "../finding.ts";
 import { endingOf } from "./ending.ts";
 import { writeForm, type Parts } from "./forms.ts";
 import { CONDITION, gapBefore, MESSAGE, writeMarker, type Extra } from "./marks.ts";
+import { mayBeUndefined } from "./optional.ts";
 import { levelsOf, markOf, tryOutline, type Outline } from "./outline.ts";
 import { wantsUI, type Passage } from "./passages.ts";
 import { isReference, lookUp } from "./scope.ts";
@@ -14,15 +15,12 @@ import { extentOf, indentAt, styleOf, type Style } from "./style.ts";
 import {
   covers,
   functionOf,
-  isTypeScript,
-  keyOf,
   nodesIn,
   parentOf,
   rangeOf,
   splice,
   statementsOf,
   textOf,
-  unwrap,
   type Node,
   type Replacement,
 } from "./syntax.ts";
@@ -89,7 +87,7 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
 
   const style = styleOf(outline.original);
   const signature = new Signature(outline.tracer, spot, style);
-  const fallback = mayBeUndefined(outline, passage, spot.message);
+  const fallback = spot.message !== undefined && mayBeUndefined(outline.tracer, passage.lead, spot.message);
   const parts = partsFor(outline, spot, signature, level, { style, fallback });
   if (!parts || (blocks(level) && !blocks(passage.level) && !signature.allowVerdict()))
     return { obstacle: `its function cannot be given what ${level} needs` };
@@ -131,32 +129,6 @@ function silenceOf({ lead, latches, level: own }: Passage, spot: Spot, level: Le
   if (lead.guards.some((guard) => wantsUI(guard) && !isReplaced(guard.node)))
     return "the handler stops early where there is no UI";
   return blocks(level) && !latches.every(isReplaced) ? "it speaks only once" : undefined;
-}
-
-/** A verdict's `reason` is optional, but a notice's text is not. */
-function mayBeUndefined(
-  { original, tracer }: Outline,
-  { lead }: Passage,
-  message: Node | undefined,
-): boolean {
-  if (!message || lead.voice !== "block" || !isTypeScript(original.file)) return false;
-  const node = unwrap(message);
-  if (
-    /Literal$|^(Binary|Logical)Expression$/.test(node.type) ||
-    lead.guards.some((guard) => guard.holds && textOf(guard.node) === textOf(node))
-  )
-    return false;
-  const name = node.type === "Identifier" ? node.name : keyOf(node);
-  const isOptional =
-    name !== undefined &&
-    (original.names.get(name) ?? []).some((id) =>
-      /^[\w$]+(\?\s*:|\s*:[^;,=)]*undefined)/.test(
-        original.text.slice(rangeOf(id).start, rangeOf(id).end + 60),
-      ),
-    );
-  const isText = ({ node: value }: { node: Node }): boolean =>
-    /^(String|Template)Literal$|^BinaryExpression$/.test(value.type);
-  return isOptional || node.type.startsWith("Optional") || !tracer.values(lead.message ?? lead).every(isText);
 }
 
 function partsFor(

@@ -127,11 +127,11 @@ export class Signature {
   /** Only Pi calls it, and no type of the author's own fixes its shape. */
   #canChange(): boolean {
     const fn = this.#fn;
-    const isPromised = !fn.async && /Promise/.test(fn.returnType ? textOf(fn.returnType) : "");
+    const mayBePromise = !fn.async && /Promise/.test(fn.returnType ? textOf(fn.returnType) : "");
     return (
       !this.#spot.host.call &&
       isUsedOnce(fn) &&
-      !isPromised &&
+      !mayBePromise &&
       (this.#declaredType()?.startsWith("ExtensionHandler") ?? true)
     );
   }

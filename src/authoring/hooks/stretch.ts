@@ -37,23 +37,11 @@ export interface Stretch {
 export function statementAt(passage: Passage, site: Node): Stretch | undefined {
   if (site.type === "ThrowStatement") return { first: site, last: site };
   const { lead } = passage;
-  let node = withWrappers(site);
-  let test: { node: Node; negated: boolean } | undefined;
-  if (lead.condition) {
-    if (!contains(site, lead.condition.node)) return undefined;
-    test = { node: lead.condition.node, negated: false };
-  }
-  let parent = parentOf(node);
-  if (parent?.type === "UnaryExpression" && parent.operator === "void")
-    parent = parentOf((node = withWrappers(parent)));
-  if (!test && parent?.type === "LogicalExpression" && parent.right === node && parent.operator !== "??")
-    test = { node: parent.left, negated: parent.operator === "||" };
-  else if (!test && parent?.type === "ConditionalExpression" && parent.test !== node) {
-    const negated = parent.alternate === node;
-    if (!isNoVerdict(negated ? parent.consequent : parent.alternate)) return undefined;
-    test = { node: parent.test, negated };
-  }
-  if (test && !lead.condition && parent) parent = parentOf((node = withWrappers(parent)));
+  const own = lead.condition && { node: lead.condition.node, negated: false, whole: site };
+  if (own && !contains(site, own.node)) return undefined;
+  const test = own ?? testAround(asStated(site));
+  const node = asStated(test?.whole ?? site);
+  const parent = parentOf(node);
 
   const condition = test && conditionIn(passage, test.node, test.negated);
   if (condition === "mixed") return undefined;
@@ -66,6 +54,25 @@ export function statementAt(passage: Passage, site: Node): Stretch | undefined {
     condition,
     exit: test || !blocks(passage.level) ? "return" : undefined,
   };
+}
+
+/** An expression with all around it that adds nothing, such as parentheses or `void`. */
+function asStated(expression: Node): Node {
+  const node = withWrappers(expression);
+  const parent = parentOf(node);
+  return parent?.type === "UnaryExpression" && parent.operator === "void" ? asStated(parent) : node;
+}
+
+/** The test of `test && site`, or of a `?:` whose other branch says nothing. */
+function testAround(site: Node): { node: Node; negated: boolean; whole: Node } | undefined {
+  const whole = parentOf(site);
+  if (whole?.type === "LogicalExpression" && whole.right === site && whole.operator !== "??")
+    return { node: whole.left, negated: whole.operator === "||", whole };
+  if (whole?.type !== "ConditionalExpression" || whole.test === site) return undefined;
+  const negated = whole.alternate === site;
+  return isNoVerdict(negated ? whole.consequent : whole.alternate)
+    ? { node: whole.test, negated, whole }
+    : undefined;
 }
 
 function isNoVerdict(node: Node): boolean {

@@ -256,3 +256,10 @@ export function exits(node: Node | null | undefined): boolean {
   if (node.type === "TryStatement") return exits(node.block) && (!node.handler || exits(node.handler.body));
   return statementsOf(node)?.some(exits) ?? /^(Return|Throw|Break|Continue)Statement$/.test(node.type);
 }
+
+/** The cases from which control gets to a `case`: itself, and those that run on into it. */
+export function entriesOf(node: t.SwitchCase): t.SwitchCase[] {
+  const { cases } = parentOf(node) as t.SwitchStatement;
+  const before = cases.slice(0, cases.indexOf(node));
+  return [...before.slice(before.findLastIndex(exits) + 1), node];
+}

@@ -244,8 +244,8 @@ export class Tracer {
     const stop = { node: call, frame };
     const [first] = call.arguments;
     const callee = call.callee.type === "Identifier" || isMember(call.callee) ? textOf(call.callee) : "";
-    if (first && /^(Object\.freeze|Promise\.resolve)$/.test(callee))
-      return this.values({ node: first, frame });
+    if (/^(Object\.freeze|Promise\.resolve)$/.test(callee))
+      return first ? this.values({ node: first, frame }) : [];
     if (callee === "require" && first?.type === "StringLiteral") {
       const source = this.modules.imported(sourceOf(call), first.value);
       const whole = source ? this.exported(source, "default") : [stop];

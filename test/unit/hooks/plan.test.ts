@@ -150,6 +150,19 @@ describe("changing a hand-written rule's level", () => {
     assert.deepEqual(bench.move(0, "hard-block").alsoMoves, ["guard/odd-b"]);
   });
 
+  it("does not take over the words that two dialogs share", () => {
+    const gate = `async function gate(ctx, question) {
+  if ((await ctx.ui.select(question, ["Yes", "No"])) !== "Yes") return { block: true, reason: "Denied" };
+  ctx.ui.notify("Going ahead.");
+}`;
+    const bench = new Workbench().withHook(
+      "guard.ts",
+      hookWith('if (a) return gate(ctx, "One?");\nif (b) return gate(ctx, "Two?");', gate),
+    );
+    assert.deepEqual(bench.move(1, "hard-block").store["guard/two"].says, { ask: ["Two?"] });
+    assert.deepEqual(bench.move(1, "notify").alsoMoves, ["guard/one"]);
+  });
+
   it("lifts a ceiling, and says so, when a rule under it is raised", () => {
     const bench = shape("dialog-before-block");
     bench.move(0, "notify");

@@ -320,6 +320,29 @@ const parse = (command: string): Parsed => (${A} ? { ok: false, why: "Alpha is r
     rules: warns,
     stored: ["soft-block", "hard-block"],
   },
+  "once-by-count": {
+    files: handler(`\n    if (${A} && count++ === 0) ${WARN_A};`, { state: "\n  let count = 0;" }),
+    rules: warns,
+    stored: ["soft-block", "hard-block"],
+  },
+  "once-noted-first": {
+    files: handler(
+      `\n    const isNew = !seen.has(command);\n    seen.add(command);\n    if (isNew && ${A}) ${WARN_A};`,
+      { state: "\n  const seen = new Set<string>();" },
+    ),
+    rules: warns,
+    stored: ["soft-block", "hard-block"],
+  },
+  "blocks-only-without-ui": {
+    files: handler(`\n    if (!${A}) return;\n    if (!ctx.hasUI) return ${BLOCK_A};\n    ${WARN_A};`),
+    rules: warns,
+  },
+  "voided-and": {
+    files: ts(
+      `export default (pi: ExtensionAPI) => pi.on("tool_call", (event, ctx) => void (${IN_EVENT} && ${WARN_A}));`,
+    ),
+    rules: warns,
+  },
   "optional-chaining": {
     files: handler(`\n    if (${A}) ctx?.ui?.notify?.("Alpha is risky.");`),
     rules: warns,
@@ -445,6 +468,33 @@ export default function (pi: ExtensionAPI) {
       },
     ),
     rules: { alpha: "hard-block", gamma: "notify" },
+  },
+  "rows-with-actions": {
+    files: handler(
+      `
+    const row = ROWS.find(({ word }) => command.includes(word));
+    switch (row?.action) {
+      case "block":
+        return { block: true, reason: row.say(command) };
+      case "warn":
+        ctx.ui.notify(row.say(command), "warning");
+    }`,
+      {
+        top: `const ROWS = [
+  { word: "alpha", action: "block", say: (text: string) => \`Alpha is risky: \${text}\` },
+  { word: "gamma", action: "warn", say: () => "Gamma is slow." },
+];`,
+      },
+    ),
+    rules: { alpha: "hard-block", gamma: "notify" },
+  },
+  "promising-handler": {
+    files: handler(`\n    if (${A}) return Promise.resolve(${BLOCK_A});\n    return Promise.resolve();`, {
+      head: "(event): Promise<ToolCallEventResult | void> | void =>",
+      types: "ToolCallEventResult",
+    }),
+    rules: blocks,
+    stored: ALL,
   },
   "object-table": {
     files: handler(

@@ -17,7 +17,16 @@ const FLOOD = { turns: 100, calls: 170, hits: 50 };
 
 const figures = [["In the editor", "Measured"]];
 
-async function readProbe(code: Workbench): Promise<{ blockMs: number; megabytes: number }> {
+interface Reading {
+  stall: { clock: number; own: number };
+  megabytes: number;
+}
+
+function stallOf({ stall }: Reading): string {
+  return `${Math.round(stall.own)} ms of work, ${Math.round(stall.clock)} ms by the clock`;
+}
+
+async function readProbe(code: Workbench): Promise<Reading> {
   await code.run("Read the Probe");
   const reading = await retry(async () =>
     JSON.parse((await code.notifications()).find((text) => text[0] === "{")),
@@ -30,7 +39,7 @@ async function readProbe(code: Workbench): Promise<{ blockMs: number; megabytes:
 async function activation(code: Workbench): Promise<void> {
   const times: number[] = [];
   while (times.length < STARTS) {
-    await code.page.reload();
+    if (times.length > 0) await code.page.reload();
     await see(code.status, /Hooklens/);
     await code.run("Developer: Show Running Extensions");
     const time = code.page
@@ -83,12 +92,19 @@ async function flood(code: Workbench, pi: Pi): Promise<void> {
     );
     await pi.prompt([parallel]);
   }
-  const allShown = new RegExp(`${turns * hits} hits`);
-  await see(code.status, allShown);
+  await see(code.status, new RegExp(`${turns * hits} hits`));
   const after = await readProbe(code);
-  const load = `${turns * calls * 6} events and ${turns * hits} hits`;
-  figures.push([`longest stall of the host, ${load}`, `${Math.round(after.blockMs)} ms`]);
-  figures.push(["memory added to the host", `${Math.round(after.megabytes - before.megabytes)} MB`]);
+  figures.push([`longest stall, ${turns * calls * 6} events and ${turns * hits} hits`, stallOf(after)]);
+  figures.push(["memory added", `${Math.round(after.megabytes - before.megabytes)} MB`]);
+}
+
+/** A session that pairs late sends all of its hits at once. */
+async function resume(code: Workbench, project: TestProject): Promise<void> {
+  await see(code.status, /waiting for Pi/);
+  const pi = await startPi(project, { args: ["--continue"] });
+  await see(code.status, /1 session/);
+  figures.push(["longest stall, as that session ends and resumes", stallOf(await readProbe(code))]);
+  await pi.stop();
 }
 
 const project = new TestProject({
@@ -120,6 +136,7 @@ try {
   await latency(code, pi);
   await flood(code, pi);
   await pi.stop();
+  await resume(code, project);
   printTable(figures);
 } finally {
   await window.close();

@@ -15,6 +15,19 @@ const versionOnly = {
   },
 };
 
+/** Left external, `vscode` would have its hundreds of members copied at activation for each file that imports it. */
+const vscodeOnce = {
+  name: "vscode-once",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "once" ? { path, external: true } : { path, namespace: "once" },
+    );
+    bundler.onLoad({ filter: /^vscode$/, namespace: "once" }, () => ({
+      contents: 'export * from "vscode";',
+    }));
+  },
+};
+
 const common = {
   bundle: true,
   platform: "node",
@@ -52,9 +65,10 @@ const targets = {
     await build({
       ...common,
       entryPoints: ["src/extension.ts"],
-      outfile: "dist/extension.cjs",
-      external: ["vscode"],
+      outfile: "dist/extension-main.cjs",
+      plugins: [versionOnly, vscodeOnce],
     });
+    await build({ ...common, entryPoints: ["src/extension-entry.ts"], outfile: "dist/extension.cjs" });
   },
 
   async cli() {

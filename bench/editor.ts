@@ -48,10 +48,7 @@ async function activation(code: Workbench): Promise<void> {
     times.push(Number(/(\d+)ms/.exec(await time.innerText())?.[1]));
     await code.tidy();
   }
-  figures.push([
-    `activation, median and worst of ${STARTS}`,
-    `${median(times)} ms, ${quantile(times, 1)} ms`,
-  ]);
+  figures.push([`activation, first and median of ${STARTS}`, `${times[0]} ms, ${median(times)} ms`]);
 }
 
 /** From the time that the bridge stamps on a hit to its message being in the page. */

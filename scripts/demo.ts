@@ -51,7 +51,7 @@ if (packaging.status !== 0) process.exit(1);
 const interrupted = new Promise((resolve) => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
 });
-const folder = realpathSync(mkdtempSync(join(tmpdir(), "hooklens-demo-")));
+const folder = realpathSync(mkdtempSync(join(tmpdir(), "hooklens-")));
 try {
   await (hasDisplay() ? onDesktop : inBrowser)(stageStory(folder), interrupted);
 } finally {

@@ -1,7 +1,9 @@
 /** The commands for the bridge and the Pi that it runs in. */
+import type { Scope } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
 import { SCOPES } from "../project/inventory.ts";
+import type { Project } from "../project/project.ts";
 import { notify } from "../views/notify.ts";
 import type { Target } from "../views/target.ts";
 import { plain } from "../window/text.ts";
@@ -10,12 +12,12 @@ import { choose, pickProject } from "./pick.ts";
 
 export async function installBridge(context: Context, target: Target): Promise<void> {
   const project = await pickProject(context, target);
-  await context.changes.make(project, () => project.planInstall("project"));
+  await install(context, project, "project");
 }
 
 export async function installPersonalBridge(context: Context): Promise<void> {
   const project = await pickProject(context, { root: context.projects.all[0]?.layout.root });
-  await context.changes.make(project, () => project.planInstall("personal"));
+  await install(context, project, "personal");
 }
 
 export async function removeBridge(context: Context, target: Target): Promise<void> {
@@ -41,4 +43,13 @@ export async function reloadPi(
     throw new Refusal("No paired Pi needs a reload. In one that is not paired, run /reload.");
   await Promise.all(links.map((link) => link.request("reload", {})));
   notify("info", `Pi reloads as soon as it is idle (${plural(links.length, "session")}).`);
+}
+
+async function install({ changes, sessions }: Context, project: Project, scope: Scope): Promise<void> {
+  const next =
+    sessions.live.length === 0 ? ["Now run pi in any terminal, or /reload in one that is running."] : [];
+  await changes.make(project, () => {
+    const change = project.planInstall(scope);
+    return { ...change, notes: [...change.notes, ...next] };
+  });
 }

@@ -27,7 +27,7 @@ function offerBridge({ projects, memory }: Store, isNew: (offer: string) => bool
     const missing = finding.code === "bridge-missing";
     if (!fix || (missing && !hasRules) || memory.get(offer, false) || !isNew(offer)) continue;
     const message = missing
-      ? `${basename(project.layout.root)} has rules for Pi. Install the Hooklens bridge to see them fire.`
+      ? `The project ${basename(project.layout.root)} has rules for Pi. Install the Hooklens bridge to see them fire.`
       : `The Hooklens bridge is older than the extension (${VERSION}).`;
     notify("info", message, {
       [fix.title]: () => vscode.commands.executeCommand(fix.command, ...fix.arguments),

@@ -106,7 +106,9 @@ function isAboutToWrite({ outcome, at }: Hit): boolean {
 
 function problemOf(file: string, mark: Mark, message: string): Problem {
   const times = mark.hitIds.length > 1 ? ` ×${mark.hitIds.length}` : "";
-  const range = textRange(documentOf(file), mark.line);
+  // The line is tinted already, so the squiggle is kept to its first word.
+  const { start } = textRange(documentOf(file), mark.line);
+  const range = new vscode.Range(start, start);
   const diagnostic = new vscode.Diagnostic(
     range,
     oneLine(message, 300) + times,

@@ -13,7 +13,7 @@ import type { Texts } from "./texts.ts";
 
 /** VS Code cuts a notification at 1,000 characters, links included. */
 const MAX_TEXT = 400;
-const MAX_LINKS = 500;
+const MAX_LINKS = 450;
 
 interface Open {
   question: Question;
@@ -57,7 +57,7 @@ export class Questions implements vscode.Disposable {
     this.#open.set(id, { question, session, answer, closed });
     this.#status.show();
 
-    const title = `${plain(textOf(question), MAX_TEXT)} ${linksOf(id, question)}`;
+    const title = `${askerOf(session)} ${plain(textOf(question), MAX_TEXT)} → ${linksOf(id, question)}`;
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     const option = await vscode.window.withProgress(options, (_, cancel) => {
       cancel.onCancellationRequested(() => answer(null));
@@ -84,13 +84,17 @@ export class Questions implements vscode.Disposable {
     const picked = await vscode.window.showQuickPick(
       question.options.map((option) => ({ label: plain(option), option })),
       {
-        title: plain(`Pi in ${basename(session.cwd)}: ${question.title}`),
+        title: `${askerOf(session)} ${plain(question.title)}`,
         placeHolder: plain(question.detail ?? ""),
       },
       withdrawn.token,
     );
     if (picked) open.answer(picked.option);
   }
+}
+
+function askerOf({ cwd }: Session): string {
+  return `Pi in ${plain(basename(cwd), 40)} asks:`;
 }
 
 function textOf({ title, detail }: Question): string {

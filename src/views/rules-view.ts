@@ -83,7 +83,7 @@ function ruleRow(store: Store, listed: ListedRule): Row {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
   const checkbox = { state: rule.level === "off" ? Unchecked : Checked, tooltip: "On or off" };
   const description = dotted(
-    troubled && (status === "pending" ? "pending a reload" : "not running"),
+    troubled && plain(text),
     automation ? "automation" : rule.level,
     record.suggestion && `try ${record.suggestion.level}`,
     hitCount(record),

@@ -73,7 +73,7 @@ describe("installing", function () {
         [],
       );
       assert.deepEqual(
-        files.filter((file) => file.endsWith(".ts")),
+        files.filter((file) => /^(src|pi-bridge|test)\//.test(file)),
         [],
       );
     });

@@ -118,7 +118,7 @@ const probe = join(tempDir(), "probe.vsix");
 const lenient = {
   dependencies: false,
   allowMissingRepository: true,
-  allowStarActivation: true,
+
   skipLicense: true,
 };
 await createVSIX({ cwd: join(import.meta.dirname, "editor-probe"), packagePath: probe, ...lenient });

@@ -1,10 +1,10 @@
 /** The commands for the bridge and the Pi that it runs in. */
 import type { Scope } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
-import { Refusal } from "../authoring/change.ts";
+import { type Change, Refusal } from "../authoring/change.ts";
 import { SCOPES } from "../project/inventory.ts";
 import type { Project } from "../project/project.ts";
-import { notify } from "../views/notify.ts";
+import { button, notify } from "../views/notify.ts";
 import type { Target } from "../views/target.ts";
 import { plain } from "../window/text.ts";
 import type { Context } from "./context.ts";
@@ -48,8 +48,9 @@ export async function reloadPi(
 async function install({ changes, sessions }: Context, project: Project, scope: Scope): Promise<void> {
   const next =
     sessions.live.length === 0 ? ["Now run pi in any terminal, or /reload in one that is running."] : [];
-  await changes.make(project, () => {
+  const plan = (): Change => {
     const change = project.planInstall(scope);
     return { ...change, notes: [...change.notes, ...next] };
-  });
+  };
+  await changes.make(project, plan, () => ({ "Show Rules": button("rules.focus") }));
 }

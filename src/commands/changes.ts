@@ -38,7 +38,7 @@ export class Changes {
     }
     const made = { project, change };
     this.#made.push(made);
-    this.#report(made, warnings, { Undo: () => this.undo(made), ...offer(change) });
+    this.#report(made, warnings, { ...offer(change), Undo: () => this.undo(made) });
     return change;
   }
 

@@ -76,12 +76,17 @@ export class Bridge {
       },
       onMessage: (content) => watcher.onMessage(content),
       watch: (extension) => watcher.watch(extension),
+      onAbort: () => this.guard.stopCommands(),
+      onEnd: () => {
+        watcher.close();
+        void this.onSessionShutdown();
+      },
     });
     for (const { fresh } of watcher.hooks) if (fresh) tap.adopt(fresh);
     this.#service.watched = { tap, hooks: watcher.hooks };
   }
 
-  async onSessionStart(event: Pi.SessionStartEvent): Promise<void> {
+  async onSessionStart(event: Pi.SessionStartEvent | Pi.BeforeAgentStartEvent): Promise<void> {
     const { pi, ctx, terminal, policy, layout } = this.#parts;
     if (this.#started) return;
     this.#started = true;
@@ -107,7 +112,9 @@ export class Bridge {
 
   async onRunStart(event: Pi.BeforeAgentStartEvent): Promise<void> {
     this.guard.onRunStart(event);
-    if (this.#started && this.#server.listening) await this.#announce();
+    // A host that embeds Pi, as for a subagent, may never start the session.
+    if (!this.#started) await this.onSessionStart(event);
+    else if (this.#server.listening) await this.#announce();
   }
 
   onToolCall(event: Pi.ToolCallEvent): Promise<Pi.ToolCallEventResult | undefined> {
@@ -117,7 +124,7 @@ export class Bridge {
 
   async onSessionShutdown(): Promise<void> {
     this.#started = false;
-    this.guard.close();
+    this.guard.stopCommands();
     this.#parts.prompts.close();
     await this.#server.close();
   }
@@ -127,7 +134,7 @@ export class Bridge {
     if (name === "session_info_changed") this.#server.sendState();
   }
 
-  #followPublicEvents(start: Pi.SessionStartEvent): void {
+  #followPublicEvents(start: Pi.ExtensionEvent): void {
     const pi = this.#parts.pi as { on(name: string, handler: (event: unknown) => void): void };
     const names = Object.keys(EVENTS).filter((name) => !NOT_FOLLOWED.has(name));
     for (const name of names) pi.on(name, (event) => this.#onEvent(name, event));

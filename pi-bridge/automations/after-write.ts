@@ -1,5 +1,6 @@
-import { readFile, stat, writeFile } from "node:fs/promises";
-import { normalize, relative } from "node:path";
+import { mkdtemp, readFile, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join, normalize, relative } from "node:path";
 import { reportOf, type Commands } from "../commands/commands.ts";
 import type { ToolCall } from "../ladder/firing.ts";
 import type { Evaluator } from "../rules/evaluator.ts";
@@ -99,12 +100,28 @@ async function bytesOf(file: string): Promise<Buffer | undefined> {
   return stats?.isFile() ? readFile(file) : undefined;
 }
 
-/** A command that fails or is stopped may leave the file half written. */
+/**
+ * A command that fails or is stopped may wreck the file. But the user may also have saved it meanwhile, so it is put
+ * back only if most of its lines are gone, and what it held by then is kept.
+ */
 async function restore(file: string, written: Buffer): Promise<string> {
   try {
-    if (!(await bytesOf(file))?.equals(written)) await writeFile(file, written);
-    return "The file is as the agent wrote it.";
+    const current = (await bytesOf(file)) ?? Buffer.alloc(0);
+    if (current.equals(written)) return "The file is as the agent wrote it.";
+    const [lines, left] = [linesOf(written), new Set(linesOf(current))];
+    const isCutShort = written.subarray(0, current.length).equals(current);
+    if (!isCutShort && 2 * lines.filter((line) => left.has(line)).length >= lines.length) {
+      return "The file has changed since the agent wrote it, and was left as it is.";
+    }
+    const copy = isCutShort ? undefined : join(await mkdtemp(join(tmpdir(), "hooklens-")), basename(file));
+    if (copy) await writeFile(copy, current);
+    await writeFile(file, written);
+    return `The file was put back as the agent wrote it${copy ? `; what it held is in ${copy}` : ""}.`;
   } catch (error) {
     return `The file could not be put back: ${messageOf(error)}`;
   }
+}
+
+function linesOf(bytes: Buffer): string[] {
+  return bytes.toString().match(/\S(.*\S)?/g) ?? [];
 }

@@ -33,7 +33,13 @@ export class Conventions {
   /** Pi builds the sections afresh for each run, and deletes one that is no longer among them. */
   onRun({ systemPromptOptions }: BeforeAgentStartEvent): void {
     this.#given = this.#due("before_agent_start");
-    for (const [name, text] of this.#given) systemPromptOptions.sections[name] = text;
+    for (const [name, text] of this.#given) {
+      systemPromptOptions.sections[name] = text;
+      // A hook that returns a whole prompt turns the sections off.
+      if (systemPromptOptions.forceSystemPrompt?.includes(text) === false) {
+        systemPromptOptions.forceSystemPrompt += `\n\n${section(name, text)}`;
+      }
+    }
     if (this.#following || enabled(this.#policy.latest, "tell").length === 0) return;
     this.#following = true;
     this.#pi.on("context_with_system", (event) => this.#onRequest(event));
@@ -47,8 +53,7 @@ export class Conventions {
       const text = due.get(name);
       if (text === this.#given.get(name)) continue;
       for (const { sections } of system) delete sections?.[name];
-      if (text && system[0])
-        system[0].sections = { ...system[0].sections, [name]: `<${name}>\n${text}\n</${name}>` };
+      if (text && system[0]) system[0].sections = { ...system[0].sections, [name]: section(name, text) };
     }
   }
 
@@ -70,6 +75,10 @@ export class Conventions {
     }
     return (this.#standing = due);
   }
+}
+
+function section(name: string, text: string): string {
+  return `<${name}>\n${text}\n</${name}>`;
 }
 
 /** Pi refuses any other kind of name, and ends the run if it meets one. */

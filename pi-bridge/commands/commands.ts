@@ -16,7 +16,7 @@ export function reportOf(command: string, { failure, output }: CommandResult): s
 /** Runs rules' commands at the project's root, with progress in Pi's footer, and only where the project is trusted. */
 export class Commands {
   readonly #parts: Parts;
-  readonly #closing = new AbortController();
+  #stopping = new AbortController();
   readonly #running = new Set<{ label: string }>();
 
   constructor(parts: Parts) {
@@ -30,7 +30,7 @@ export class Commands {
     argv: (bash: string) => string[],
     keep = OUTPUT_TAIL,
   ): Promise<CommandResult> {
-    const { host, ctx, policy, trust, layout } = this.#parts;
+    const { host, policy, trust, layout } = this.#parts;
     const progress = { label };
     try {
       if (!trust.runsCommandsOf(scope))
@@ -38,7 +38,7 @@ export class Commands {
       this.#running.add(progress);
       this.#showProgress();
       const bash = host.getShellConfig().shell;
-      const signal = AbortSignal.any([this.#closing.signal, ...(ctx.signal ? [ctx.signal] : [])]);
+      const signal = this.signal();
       return await runCommand(argv(bash), {
         bash,
         cwd: layout.root,
@@ -71,8 +71,16 @@ export class Commands {
     });
   }
 
-  close(): void {
-    this.#closing.abort();
+  /** Aborts when the commands that are running now must stop. */
+  signal(): AbortSignal {
+    const { signal } = this.#parts.ctx;
+    return signal ? AbortSignal.any([signal, this.#stopping.signal]) : this.#stopping.signal;
+  }
+
+  /** Pi's own signal does not cover the moment before it settles, nor the end of the session. */
+  stop(): void {
+    this.#stopping.abort();
+    this.#stopping = new AbortController();
   }
 
   /** Git names files from the top of the work tree, which may be above the project's root. */

@@ -4,6 +4,7 @@ import { LEVEL_OF_VOICE, VOICES, type Saying } from "../hit.ts";
 import { firingOf, wordsFor, type Firing, type ToolCall } from "../ladder/firing.ts";
 import type { Ruling } from "../ladder/ladder.ts";
 import { blocks } from "../levels.ts";
+import type { Parts } from "../parts.ts";
 import { DECLARED_RULES, type HandlerRecord } from "../protocol.ts";
 import type { Candidate } from "../rules/evaluator.ts";
 import { RULES_FILE } from "../rules/model.ts";
@@ -13,7 +14,7 @@ import { clip, messageOf } from "../text.ts";
 import { now } from "../trace/recorder.ts";
 import { OWN_MESSAGE } from "../trace/runner.ts";
 import type { PromptProgress } from "./progress.ts";
-import type { Parts } from "../parts.ts";
+import { settle } from "./settle.ts";
 
 const FINISH = "agent_before_settle";
 
@@ -47,21 +48,20 @@ export class DeclaredRules {
     try {
       const { candidates, unsure } = book.evaluator.judge(call, () => this.#progress.read(book.evaluator));
       if (unsure.length > 0) record.unsure = unsure;
-      if (byAgent && this.#looksBack(book)) this.#progress.onCall(call, book.evaluator);
-      if (candidates.length > 0)
-        firings.push(...(await this.#settle(candidates.filter(({ rule }) => byAgent || rule.includeUser))));
+      if (byAgent && this.#looksBack(book)) this.#progress.writtenBy(call, book.evaluator);
+      const applying = candidates.filter(({ rule }) => byAgent || rule.includeUser);
+      if (applying.length > 0) firings.push(...(await this.#settle(applying, call)));
     } catch (error) {
       firings.push(uncheckable(book, error));
     }
 
     const ruling = firings.length > 0 ? await ladder.apply(firings, { event, call }) : undefined;
     if (byAgent) record.callId = call.id;
-    if (ruling)
-      Object.assign(record, {
-        waitedMs: ruling.waitedMs,
-        blocked: ruling.block && true,
-        said: firings.map(sayingOf),
-      });
+    if (ruling) {
+      record.said = firings.map(sayingOf);
+      record.waitedMs = ruling.waitedMs;
+      record.blocked = ruling.block && true;
+    }
     record.ms = now() - record.at;
     recorder.add(record);
     return ruling?.block;
@@ -71,18 +71,25 @@ export class DeclaredRules {
   async onFinish(event: AgentBeforeSettleEvent): Promise<BoundaryResult | undefined> {
     const { policy, hits, terminal } = this.#parts;
     if (event.outcome !== "completed") return undefined;
-    const { evaluator } = policy.current();
-    const firings = await this.#settle(evaluator.judgeFinish(() => this.#progress.read(evaluator)));
-    if (firings.length === 0) return undefined;
+    const { evaluator, rules } = policy.current();
+    if (!rules.some(({ when }) => alternatives(when).some(({ finishes }) => finishes))) return undefined;
+    const candidates = this.#progress
+      .readEach(evaluator)
+      .flatMap((progress) => evaluator.judgeFinish(() => progress));
+    const signal = this.#commands.signal();
+    const firings = await this.#settle([...new Map(candidates.map((each) => [each.rule, each])).values()]);
+    if (firings.length === 0 || signal.aborted) return undefined;
 
     const earlier = this.#progress.hits().filter((hit) => hit.kind === "declared" && hit.event === FINISH);
     const sentBack = earlier.some(({ level }) => level !== "notify");
     for (const firing of firings) {
       const repeat = earlier.some(({ rule, scope }) => rule === firing.rule && scope === firing.scope);
-      if (!repeat) hits.record(firing, { event: FINISH });
-      if (!repeat) terminal.warnOf(firing.rule, firing.message);
-      else if (firing.level !== "notify")
+      if (!repeat) {
+        hits.record(firing, { event: FINISH });
+        terminal.warnOf(firing.rule, firing.message);
+      } else if (firing.level !== "notify") {
         terminal.warn(`"${firing.rule}" still holds, and the agent was sent back once already.`);
+      }
     }
 
     const content = sentBack ? "" : wordsFor(firings.filter(({ level }) => level !== "notify"));
@@ -91,20 +98,9 @@ export class DeclaredRules {
     return { entries: [...event.entries, reminder], continue: true };
   }
 
-  /** A rule whose last conditions cannot be checked fires: an error must not lift it. */
-  async #settle(candidates: readonly Candidate[]): Promise<Firing[]> {
-    const firings: Firing[] = [];
-    const probesFor = this.#commands.probes();
-    for (const candidate of candidates) {
-      const match = !candidate.open
-        ? candidate
-        : await candidate.open.settle(probesFor(candidate.rule.scope)).catch((error: unknown) => ({
-            ...candidate,
-            output: `This could not be checked: ${messageOf(error)}`,
-          }));
-      if (match) firings.push(firingOf(match));
-    }
-    return firings;
+  #settle(candidates: readonly Candidate[], call?: ToolCall): Promise<Firing[]> {
+    const { evaluator } = this.#parts.policy.latest;
+    return settle(candidates, this.#commands.probes(), () => this.#progress.alongside(call, evaluator));
   }
 
   #looksBack(book: Rulebook): boolean {

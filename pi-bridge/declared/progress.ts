@@ -6,13 +6,15 @@ import type { Evaluator, Progress, Written } from "../rules/evaluator.ts";
 
 /**
  * What the agent has done since the user's prompt. It is read from the session's branch, so it follows the branch
- * through compaction, resume and fork with no state of its own to keep in step.
+ * through compaction, resume and fork.
  */
 export class PromptProgress {
   readonly #ctx: ExtensionContext;
   /** What each call wrote, as worked out before it ran: a glob means something else afterwards. */
   readonly #written = new Map<string, Written[]>();
-  /** The entry before the prompt. With it, a steering message does not count as a new prompt. */
+  /** The calls that ran and failed. A blocked or invalid call has the same kind of result, and did nothing. */
+  readonly #failed = new Set<string>();
+  /** The entry before the run's first prompt. */
   #start: string | null | undefined;
 
   constructor(ctx: ExtensionContext) {
@@ -22,38 +24,72 @@ export class PromptProgress {
   onPrompt(): void {
     this.#start = this.#ctx.sessionManager.getLeafId();
     this.#written.clear();
+    this.#failed.clear();
   }
 
   onBranchChange(): void {
     this.#start = undefined;
   }
 
-  onCall(call: ToolCall, evaluator: Evaluator): Written[] {
+  onFailure(callId: string): void {
+    this.#failed.add(callId);
+  }
+
+  writtenBy(call: ToolCall, evaluator: Evaluator): Written[] {
     const written = this.#written.get(call.id) ?? evaluator.written(call);
     this.#written.set(call.id, written);
     return written;
   }
 
-  hits(): Hit[] {
-    return this.#entries().flatMap((entry) => hitIn(entry) ?? []);
+  /** Since the latest prompt. */
+  read(evaluator: Evaluator): Progress {
+    return this.#progressIn(this.#prompts().at(-1) ?? [], evaluator);
   }
 
-  read(evaluator: Evaluator): Progress {
+  /** Since each prompt of the run. Pi settles only after the last follow-up, so each is answered for then. */
+  readEach(evaluator: Evaluator): Progress[] {
+    return this.#prompts().map((_, index, all) => this.#progressIn(all.slice(index).flat(), evaluator));
+  }
+
+  /** The hits since the latest prompt. */
+  hits(): Hit[] {
+    return (
+      this.#prompts()
+        .at(-1)
+        ?.flatMap((entry) => hitIn(entry) ?? []) ?? []
+    );
+  }
+
+  /** What the other calls of the model's latest reply write, if they have yet to end. Pi judges all before it runs any. */
+  alongside(call: ToolCall | undefined, evaluator: Evaluator): Written[] {
+    const ended = new Set([call?.id]);
+    for (const entry of backwards(this.#ctx)) {
+      if (entry.type !== "message") continue;
+      const { message } = entry;
+      if (message.role === "toolResult") ended.add(message.toolCallId);
+      if (message.role !== "assistant") continue;
+      return message.content
+        .flatMap((block) => (block.type === "toolCall" && !ended.has(block.id) ? block : []))
+        .flatMap(({ name, arguments: input }) =>
+          evaluator.written({ tool: name, input, cwd: this.#ctx.cwd }),
+        );
+    }
+    return [];
+  }
+
+  #progressIn(entries: SessionEntry[], evaluator: Evaluator): Progress {
     const progress: Progress = { wrote: [], used: new Set() };
     const inputs = new Map<string, Record<string, unknown>>();
-    const blocked = new Set<string>();
     const count = (id: string, tool: string, input: Record<string, unknown> = {}, failed: boolean): void => {
-      if (blocked.has(id)) return;
+      if (failed && !this.#failed.has(id)) return;
       progress.used.add(tool);
       // A command that fails may have written first. A file tool that fails has not.
       if (failed && (tool === "edit" || tool === "write")) return;
-      for (const each of this.onCall({ id, tool, input, cwd: this.#ctx.cwd }, evaluator))
-        progress.wrote.push(each);
+      for (const file of this.writtenBy({ id, tool, input, cwd: this.#ctx.cwd }, evaluator))
+        progress.wrote.push(file);
     };
 
-    for (const entry of this.#entries()) {
-      const hit = hitIn(entry);
-      if (hit?.call && hit.outcome === "blocked") blocked.add(hit.call.id);
+    for (const entry of entries) {
       if (entry.type !== "message") continue;
       const { message } = entry;
       if (message.role === "assistant") {
@@ -68,14 +104,25 @@ export class PromptProgress {
     return progress;
   }
 
-  /** Oldest first. */
-  #entries(): SessionEntry[] {
+  /** The run's entries, split at each follow-up. A steering message comes while the agent is at work, and splits nothing. */
+  #prompts(): SessionEntry[][] {
     const entries: SessionEntry[] = [];
     for (const entry of backwards(this.#ctx)) {
-      const isPrompt = entry.type === "message" && entry.message.role === "user";
-      if (this.#start === undefined ? isPrompt : entry.id === this.#start) break;
+      if (this.#start === undefined ? roleOf(entry) === "user" : entry.id === this.#start) break;
       entries.push(entry);
     }
-    return entries.reverse();
+    const prompts: SessionEntry[][] = [[]];
+    let finished = false;
+    for (const entry of entries.reverse()) {
+      const role = roleOf(entry);
+      if (finished && role === "user") prompts.push([]);
+      if (role && role !== "system") finished = role === "assistant";
+      prompts.at(-1)?.push(entry);
+    }
+    return prompts;
   }
+}
+
+function roleOf(entry: SessionEntry): string | undefined {
+  return entry.type === "message" ? entry.message.role : undefined;
 }

@@ -1,121 +1,237 @@
-import type {
-  ExtensionContext,
-  ExtensionUIContext,
-  ExtensionUIDialogOptions,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import type { Adjustment } from "../adjustment.ts";
 import { isGreeting } from "../events.ts";
-import type { Saying, Voice } from "../hit.ts";
-import type { Asker, Prompts, Reply } from "../ladder/prompts.ts";
-import { blocks } from "../levels.ts";
-import type { Question } from "../protocol.ts";
-import type { Hearing } from "./hearing.ts";
+import type { Answer, Hit, Saying } from "../hit.ts";
+import type { Firing, Occasion } from "../ladder/firing.ts";
+import type { Asker, Reply } from "../ladder/prompts.ts";
+import { hookName } from "../layout.ts";
+import type { Level } from "../levels.ts";
+import type { Parts } from "../parts.ts";
+import type { HandlerRecord, Question } from "../protocol.ts";
+import { clip, messageOf } from "../text.ts";
+import { summarise } from "../trace/describe.ts";
+import { now } from "../trace/recorder.ts";
+import type { Handler } from "../trace/runner.ts";
+import { settleEchoes } from "./echoes.ts";
+import { heardContext, type Ear } from "./heard-context.ts";
+import { Hearing, levelOf, messageFrom } from "./hearing.ts";
+import type { Hook } from "./hook.ts";
+import { inputRewrite, outline, resultRewrite } from "./rewrite.ts";
 import { frameOf } from "./stack.ts";
+import { verdictIn } from "./verdict.ts";
 
-export interface RunOptions {
+const MAX_SAYINGS = 20;
+const MAX_SAYING_LENGTH = 2000;
+
+/** One handler of one hook. */
+export interface Site {
+  hook: Hook;
   event: string;
-  hearing: Hearing;
-  prompts: Prompts;
-  /** How long a dialog waits for an editor where Pi has no UI, and would otherwise not have waited at all. */
-  headlessWaitMs(): number;
-  /** A dialog of the hook's own is about to open. */
-  onAsk(): void;
+  handler: number;
 }
 
-const YES = "Yes";
-const NO = "No";
+/** The fields of Pi's events that matter here. */
+export interface HookEvent {
+  toolCallId?: string;
+  toolName?: string;
+  input?: Record<string, unknown>;
+  content?: unknown;
+  entries?: unknown[];
+}
 
-/** One run of a hook's handler, seen through the context that it is given. */
-export class HandlerRun {
-  /** How its last dialog ended. */
-  reply: Reply | undefined;
-  waitedMs = 0;
-  readonly #options: RunOptions;
+type Ending = { returned: unknown } | { threw: unknown };
+
+/** One run of a hook's handler: what it says is recorded, and held to any level set from outside. */
+export class HandlerRun implements Ear {
+  readonly site: Site;
+  readonly #parts: Parts;
+  readonly #event: HookEvent;
+  readonly #occasion: Occasion;
+  readonly #hearing: Hearing;
+  readonly #record: HandlerRecord;
+  /** Under a ceiling, a notice waits to see whether the block that it reports is waived. */
   readonly #heldNotices: (() => void)[] = [];
+  /** The hit that was shown while its dialog was open, and how that dialog ended. */
+  #asked: { hit: Hit; reply?: Reply } | undefined;
   /** A hook may keep its context. What it says through it later belongs to no run. */
   #over = false;
 
-  constructor(options: RunOptions) {
-    this.#options = options;
-  }
-
-  /** The same context, except that its dialogs and notices are heard. */
-  context(ctx: ExtensionContext): ExtensionContext {
-    const { hearing } = this.#options;
-    return new Proxy(ctx, {
-      get: (target, key) => {
-        if (key === "ui") return this.#ui(target);
-        if (key === "hasUI" && hearing.adjustments.some(({ needsUI }) => needsUI)) return true;
-        // Ending the run is a block by other means, so a lowered rule does not get to.
-        if (key === "abort" && hearing.ceiling) return () => {};
-        return Reflect.get(target, key) as unknown;
-      },
-    });
-  }
-
-  /** Whether the saying may take effect. */
-  say(voice: Voice, text: string): boolean {
-    return this.#over || !this.#options.hearing.hear(this.#saying(voice, text));
-  }
-
-  /** Ends the run, once its verdict has been heard. */
-  end(): void {
-    this.#over = true;
-    if (!this.#options.hearing.withdrawNotices()) for (const show of this.#heldNotices) show();
-  }
-
-  #saying(voice: Voice, text: string): Saying {
-    return { voice, text, ...frameOf(new Error()) };
-  }
-
-  #ui(ctx: ExtensionContext): ExtensionUIContext {
-    const { ui } = ctx;
-    const heard: Partial<ExtensionUIContext> = {
-      notify: (message, type) => {
-        const show = (): void => ui.notify(message, type);
-        if (this.#over || isGreeting(this.#options.event, type)) show();
-        else if (!this.say("notify", String(message))) return;
-        else if (this.#options.hearing.ceiling) this.#heldNotices.push(show);
-        else show();
-      },
-      confirm: async (title, message, options) => {
-        const saying = { ...this.#saying("ask", String(message || title)), ...(message && { title }) };
-        const adjustment = this.#over ? undefined : this.#options.hearing.hear(saying);
-        if (adjustment) return !blocks(adjustment.level);
-        const terminal: Asker = async (signal) =>
-          (await ui.confirm(title, message, { ...options, signal })) ? YES : NO;
-        return (
-          (await this.#ask(ctx, { title, detail: message, options: [YES, NO] }, terminal, options)) === YES
-        );
-      },
-      select: async (title, choices, options) => {
-        if (!this.say("ask", String(title))) return undefined;
-        const terminal: Asker = (signal) => ui.select(title, choices, { ...options, signal });
-        return this.#ask(ctx, { title, options: choices }, terminal, options);
-      },
+  constructor(parts: Parts, site: Site, event: HookEvent, adjustments: readonly Adjustment[]) {
+    const { toolCallId: id, toolName: tool = "", input } = event;
+    this.site = site;
+    this.#parts = parts;
+    this.#event = event;
+    this.#hearing = new Hearing(adjustments);
+    this.#occasion = {
+      event: site.event,
+      call: id !== undefined && input ? { id, tool, input, cwd: parts.ctx.cwd } : undefined,
     };
-    return new Proxy(ui, {
-      get: (target, key) => Reflect.get(Object.hasOwn(heard, key) ? heard : target, key) as unknown,
-    });
+    this.#record = {
+      kind: "handler",
+      event: site.event,
+      callId: id,
+      hook: site.hook.file,
+      handler: site.handler,
+      at: now(),
+      ms: 0,
+    };
   }
 
-  async #ask(
-    ctx: ExtensionContext,
+  async run(handler: Handler, ctx: ExtensionContext): Promise<unknown> {
+    const { input, entries, content } = this.#event;
+    const before = this.#holdsCall ? outline(input) : (entries?.slice() ?? outline(content));
+    let ending: Ending;
+    try {
+      ending = { returned: await handler(this.#event, heardContext(ctx, this)) };
+    } catch (error) {
+      ending = { threw: error };
+    }
+    this.#record.ms = now() - this.#record.at;
+
+    try {
+      ending = "threw" in ending ? this.#hearThrow(ending.threw) : this.#hearReturn(ending.returned, before);
+      this.#close(ending, before);
+      if (this.#hearing.taken.size > 0) ending = (await this.#applyAdjustments()) ?? ending;
+      this.#parts.recorder.add(this.#record);
+    } catch (error) {
+      this.#parts.terminal.warn(
+        `${hookName(this.site.hook.file)} ran, but could not be followed: ${messageOf(error)}`,
+      );
+      // In `tool_call` a throw blocks the call, which is right for a rule that may have been raised.
+      if (this.#hearing.taken.size > 0) throw error;
+    }
+    if ("threw" in ending) throw ending.threw;
+    return ending.returned;
+  }
+
+  get claimsUI(): boolean {
+    return this.#hearing.adjustments.some(({ needsUI }) => needsUI);
+  }
+
+  hear(saying: Saying): Adjustment | undefined {
+    return this.#over ? undefined : this.#hearing.hear({ ...saying, ...frameOf(new Error()) });
+  }
+
+  notice(text: string, severity: string | undefined, show: () => void): void {
+    if (this.#over || isGreeting(this.site.event, severity)) return show();
+    if (this.hear({ voice: "notify", text })) return;
+    if (this.#hearing.ceiling) this.#heldNotices.push(show);
+    else show();
+  }
+
+  /** Ending the run is a block by other means. */
+  abort(abort: () => void): void {
+    if (this.#holdsCall) {
+      if (this.hear({ voice: "block", text: "" })) return;
+      this.#record.blocked = true;
+    }
+    abort();
+  }
+
+  /** Only a call is worth holding a headless Pi for, and only a call's dialog ends with the run. */
+  async ask(
     question: Question,
     terminal: Asker,
     options: ExtensionUIDialogOptions = {},
   ): Promise<string | undefined> {
+    const { ctx, hits, prompts, policy } = this.#parts;
+    if (!ctx.hasUI && !this.#holdsCall) return undefined;
+    if (!this.#over && this.#isUsers) {
+      this.#asked ??= { hit: hits.draft(this.#firing(this.#hearing.standing), this.#occasion) };
+      hits.publish({ ...this.#asked.hit, outcome: "waiting" });
+    }
     const started = performance.now();
-    // Only a call is worth holding a headless Pi for, and only a call's dialog ends with the run.
-    const holdsCall = this.#options.event === "tool_call" && !this.#over;
-    if (!ctx.hasUI && !holdsCall) return undefined;
-    if (!this.#over) this.#options.onAsk();
-    this.reply = await this.#options.prompts.ask({
+    const reply = await prompts.ask({
       question,
       terminal: ctx.hasUI ? terminal : undefined,
-      timeoutMs: options.timeout || (ctx.hasUI ? undefined : this.#options.headlessWaitMs()),
-      signals: [options.signal, holdsCall ? ctx.signal : undefined],
+      timeoutMs: options.timeout || (ctx.hasUI ? undefined : policy.latest.askMs),
+      signals: [options.signal, this.#holdsCall ? ctx.signal : undefined],
     });
-    this.waitedMs += performance.now() - started;
-    return "option" in this.reply ? this.reply.option : undefined;
+    if (this.#asked) this.#asked.reply = reply;
+    if (!this.#over) this.#record.waitedMs = (this.#record.waitedMs ?? 0) + performance.now() - started;
+    return "option" in reply ? reply.option : undefined;
   }
+
+  get #holdsCall(): boolean {
+    return this.site.event === "tool_call" && !this.#over;
+  }
+
+  /** Pi's own extensions hold no rules of the user's. */
+  get #isUsers(): boolean {
+    return this.site.hook.text !== undefined;
+  }
+
+  /** A throw in `tool_call` blocks the call. */
+  #hearThrow(error: unknown): Ending {
+    const [text, frame] = [clip(messageOf(error), MAX_SAYING_LENGTH), frameOf(error)];
+    this.#record.threw = { message: text, ...frame };
+    if (!this.#holdsCall) return { threw: error };
+    if (this.#hearing.hear({ voice: "block", text, ...frame })) return { returned: undefined };
+    this.#record.blocked = true;
+    return { threw: error };
+  }
+
+  #hearReturn(returned: unknown, before: unknown): Ending {
+    const verdict = verdictIn(this.site.event, returned, before);
+    if (!verdict) return { returned };
+    if (this.#hearing.hear({ voice: verdict.voice, text: verdict.text })) return { returned: verdict.unsaid };
+    if (verdict.voice === "block") this.#record.blocked = true;
+    return { returned };
+  }
+
+  /** Records all that stands as the handler did it. */
+  #close(ending: Ending, before: unknown): void {
+    const [record, hearing, { call }] = [this.#record, this.#hearing, this.#occasion];
+    this.#over = true;
+    if (record.event === "tool_call") record.rewrote = inputRewrite(before, this.#event.input);
+    else if (record.event === "tool_result" && "returned" in ending) {
+      record.rewrote = resultRewrite(
+        before,
+        (ending.returned as HookEvent | undefined)?.content ?? this.#event.content,
+      );
+    }
+    if (hearing.standing.length === 0 && hearing.adjustments.length === 0) return;
+
+    if (!hearing.withdrawNotices()) for (const show of this.#heldNotices) show();
+    if (call) settleEchoes(`${record.hook} ${record.handler} ${call.tool} ${summarise(call.input)}`, hearing);
+    if (hearing.all.length > 0) record.said = bounded(hearing.all);
+    if (hearing.standing.length === 0 || !(this.#isUsers || record.blocked)) return;
+
+    const hit = this.#parts.hits.draft(this.#firing(hearing.standing), this.#occasion);
+    const { hit: { id } = hit, reply } = this.#asked ?? {};
+    const outcome = record.blocked ? "blocked" : "ran";
+    this.#parts.hits.publish({ ...hit, id, outcome, answer: reply && answerOf(reply, record.blocked) });
+  }
+
+  /** Does what each adjusted level says, in place of what the handler said. */
+  async #applyAdjustments(): Promise<Ending | undefined> {
+    const record = this.#record;
+    const firings = [...this.#hearing.taken].map(([{ rule, level, says }, said]) =>
+      this.#firing(said, level, says && rule),
+    );
+    const { block, waitedMs = 0 } = await this.#parts.ladder.apply(firings, this.#occasion, record.blocked);
+    record.ms += waitedMs;
+    record.waitedMs = (record.waitedMs ?? 0) + waitedMs;
+    if (!block || record.blocked) return undefined;
+    record.blocked = true;
+    return { returned: block };
+  }
+
+  #firing(said: Saying[], level: Level = levelOf(said), rule = hookName(this.site.hook.file)): Firing {
+    const { hook, handler } = this.site;
+    const origin = { file: hook.file, handler, said: bounded(said) };
+    return { kind: "hook", rule, scope: hook.scope, level, message: messageFrom(said), hook: origin };
+  }
+}
+
+/** The last sayings are kept, since the verdict comes last. */
+function bounded(said: Saying[]): Saying[] {
+  return said
+    .slice(-MAX_SAYINGS)
+    .map((saying) => ({ ...saying, text: clip(saying.text, MAX_SAYING_LENGTH) }));
+}
+
+function answerOf(reply: Reply, blocked: boolean | undefined): Answer {
+  if ("unanswered" in reply) return { choice: reply.unanswered };
+  return { choice: blocked ? "denied" : "once", by: reply.by, user: reply.user };
 }

@@ -17,6 +17,10 @@ export class Hearing {
     this.ceiling = adjustments.find(({ says }) => !says);
   }
 
+  get all(): Saying[] {
+    return [...this.standing, ...[...this.taken.values()].flat()];
+  }
+
   /** The adjustment that takes the saying over, if any. The saying must then not take effect. */
   hear(saying: Saying): Adjustment | undefined {
     const adjustment =

@@ -6,14 +6,19 @@ import { PROTOCOL, type Descriptor } from "../protocol.ts";
 import { VERSION } from "../version.ts";
 import { addressFor, type Address } from "./address.ts";
 
+const open = new Set<Listener>();
+
+/** Pi can exit without shutting its sessions down. */
+function closeAll(): void {
+  for (const listener of open) listener.close();
+}
+
 /** A session's owner-only socket, and the descriptor that announces it. Neither keeps Pi alive. */
 export class Listener {
   readonly token = crypto.randomUUID();
   readonly #server: Server;
   readonly #file: string;
   readonly #address: Address;
-  /** Pi can exit without shutting its session down. */
-  readonly #onExit = (): void => this.close();
 
   constructor(pairingDir: string, onSocket: (socket: Socket) => void) {
     const id = crypto.randomUUID().slice(-12);
@@ -23,7 +28,8 @@ export class Listener {
     this.#address = addressFor(pairingDir, id);
     this.#server = createServer((socket) => onSocket(socket.unref().on("error", () => {})));
     this.#server.unref().on("error", () => {});
-    process.on("exit", this.#onExit);
+    if (open.size === 0) process.on("exit", closeAll);
+    open.add(this);
   }
 
   async announce(session: Pick<Descriptor, "bridge" | "cwd">): Promise<void> {
@@ -49,7 +55,8 @@ export class Listener {
   }
 
   close(): void {
-    process.off("exit", this.#onExit);
+    open.delete(this);
+    if (open.size === 0) process.off("exit", closeAll);
     this.#server.close();
     try {
       const paths = [this.#file, `${this.#file}.tmp`, this.#address.folder];

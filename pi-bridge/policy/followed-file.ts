@@ -6,6 +6,9 @@ import { readRulesFile } from "../rules/read.ts";
 /** File times move in ticks. A file written this recently could be written again and keep its stamp. */
 const TICK_MS = 20;
 
+/** Each file's last reading. It outlasts /new and /fork, so that those do not turn a broken save into a lapse. */
+const readings = new Map<string, RulesFile | undefined>();
+
 /** A rules file as a session holds it: read again whenever it changes, and never made weaker by a fault. */
 export class FollowedFile {
   readonly path: string;
@@ -30,8 +33,9 @@ export class FollowedFile {
   }
 
   read(): void {
-    const [last, next] = [this.content, readRulesFile(this.#layout, this.#scope)];
+    const [last, next] = [readings.get(this.path), readRulesFile(this.#layout, this.#scope)];
     this.content = last && next && !last.unreadable ? keepingLastGood(last, next) : next;
+    readings.set(this.path, this.content);
   }
 }
 

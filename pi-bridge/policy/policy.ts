@@ -49,6 +49,7 @@ export class Policy {
 
     const before = this.#book;
     const files = [this.#project.content, this.#personal.content].filter((file) => file !== undefined);
+    for (const { blank, file } of files) if (blank) faults.push(`${file} is empty, so it holds no rules.`);
     const book = (this.#book = new Rulebook(this.#layout, files));
     this.#report([...faults, ...book.problems.map(located)]);
     if (before) {

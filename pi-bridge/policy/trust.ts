@@ -30,26 +30,26 @@ export class Trust {
     return this.#atRoot ? this.#ctx.isProjectTrusted() : this.#isVouchedFor();
   }
 
-  /** Even a personal rule's command runs the project's code, such as its tests. */
+  /** Even a personal rule's command runs the project's code, such as its tests, so a refusal of trust stops it too. */
   runsCommandsOf(scope: Scope): boolean {
-    if (scope === "personal" && this.#atRoot) return this.#ctx.isProjectTrusted();
-    return (
-      this.#isVouchedFor() || (scope === "personal" && !this.#hadResources && this.#ctx.isProjectTrusted())
-    );
+    if (this.#isVouchedFor()) return true;
+    const wasNeverInQuestion =
+      !this.#hadResources && this.#ctx.isProjectTrusted() && this.#decision() === undefined;
+    return scope === "personal" && wasNeverInQuestion;
   }
 
   #isVouchedFor(): boolean {
     return (this.#vouched ??=
-      this.#ctx.isProjectTrusted() && ((this.#atRoot && this.#hadResources) || this.#decision()));
+      this.#ctx.isProjectTrusted() && ((this.#atRoot && this.#hadResources) || this.#decision() === true));
   }
 
-  /** What Pi would decide, without asking, if it were started at the root. */
-  #decision(): boolean {
+  /** What Pi would decide at the root of a project with extensions. Nothing, if it would have to ask. */
+  #decision(): boolean | undefined {
     try {
       return (
         this.#host.parseArgs(process.argv.slice(2)).projectTrustOverride ??
         new this.#host.ProjectTrustStore(this.#layout.agentDir).get(this.#layout.root) ??
-        this.#pi.getSettings().defaultProjectTrust === "always"
+        { always: true, never: false, ask: undefined }[this.#pi.getSettings().defaultProjectTrust ?? "ask"]
       );
     } catch {
       return false;

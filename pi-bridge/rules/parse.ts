@@ -5,7 +5,7 @@ import type { GenericSchema } from "valibot";
 import type { Scope } from "../layout.ts";
 import { messageOf } from "../text.ts";
 import { canonicalKey, check, propertiesOf, valueOf, type Fault, type Property } from "./entry.ts";
-import { SELF_GUARD, type Entry, type RulesFile } from "./model.ts";
+import { SELF_GUARD, type Automation, type Entry, type RulesFile } from "./model.ts";
 import {
   alternatives,
   automationSchemas,
@@ -67,12 +67,9 @@ class Reading {
     const top = tree?.type === "object" ? propertiesOf(tree) : undefined;
     const fatal = newerVersion(top) ?? syntaxFault(errors) ?? shapeFault(top);
     if (fatal) {
-      return unreadableRulesFile(
-        this.#result.file,
-        this.#result.scope,
-        fatal.message,
-        this.#lineAt(fatal.offset),
-      );
+      const { file, scope } = this.#result;
+      const unreadable = unreadableRulesFile(file, scope, fatal.message, this.#lineAt(fatal.offset));
+      return { ...unreadable, automations: this.#salvageRedactions(tree) };
     }
 
     const seen = new Set<string>();
@@ -84,6 +81,26 @@ class Reading {
       else this.#readSetting(key, property);
     }
     return this.#result;
+  }
+
+  /** Calls can wait for a broken file to be fixed, but a secret cannot be taken back. So these hold wherever they stand. */
+  #salvageRedactions(node: Node | undefined): Automation[] {
+    if (node?.type !== "object") return [];
+    return propertiesOf(node).flatMap(({ key: name, offset, value }) => {
+      const pattern = propertiesOf(value).find(({ key }) => canonicalKey(key) === "redact");
+      const { enabled } = Object(valueOf(value, name, [])) as { enabled?: unknown };
+      const spec =
+        pattern &&
+        check(automationSchemas.redact, { redact: valueOf(pattern.value, "redact", []) }, value, []);
+      if (!spec || enabled === false || automationFault(spec)) return this.#salvageRedactions(value);
+      return {
+        ...spec,
+        name,
+        scope: this.#result.scope,
+        file: this.#result.file,
+        line: this.#lineAt(offset),
+      };
+    });
   }
 
   #readSetting(key: string, { offset, value: node }: Property): void {

@@ -22,7 +22,7 @@ export class RunPattern {
   /** The words of the run that match, if all of the pattern's do. The others may hold secrets, and are not told. */
   match({ program, invocation, cwd }: Run): string[] | undefined {
     if (!matchesWord(this.program, program)) return undefined;
-    this.#parsed ??= parseInvocation(programNamed(this.program, []), wordsOf(this.text).slice(1));
+    this.#parsed ??= parseInvocation(programNamed(this.program), wordsOf(this.text).slice(1));
     const words = this.#match(this.#parsed, invocation, cwd);
     return words && [program, ...new Set([...invocation.path, ...words])];
   }
@@ -51,7 +51,7 @@ export class RunPattern {
     const [name, other] = [wanted, given].map(({ operands }) => programName(operands[0] ?? ""));
     if (name === undefined || name !== other) return undefined;
     const parse = ({ operands }: Invocation): Invocation =>
-      parseInvocation(programNamed(name, []), operands.slice(1));
+      parseInvocation(programNamed(name), operands.slice(1));
     const inner = parse(given);
     const words = this.#match(parse(wanted), inner, cwd);
     return words && [name, ...inner.path, ...words];

@@ -23,6 +23,8 @@ interface Runner {
   extensions: Extension[];
   runtime: Record<"sendMessage" | "sendUserMessage", Method>;
   hasHandlers(event: string): boolean;
+  invalidate?: Method;
+  [ON_ABORT]?: () => void;
   createCommandContext(): ExtensionCommandContext;
 }
 
@@ -38,6 +40,10 @@ export interface Observer {
   onEvent(name: string, event: unknown): void;
   /** An extension is sending the model a message. Returning false holds it back. */
   onMessage(content: unknown): boolean;
+  /** The user has asked Pi to stop. */
+  onAbort(): void;
+  /** The session is over. A host that disposes of it need not shut it down first. */
+  onEnd(): void;
   /** Gives the function that runs in place of each handler of `extension`. */
   watch(extension: Loaded): (event: string, index: number, handler: Handler) => Handler;
 }
@@ -51,33 +57,43 @@ export interface FreshLoad {
 /** A made-up event. Every version of the bridge is handed its runner through it, so the name and shape are fixed. */
 const ATTACH = "hooklens:attach";
 const PATCHED = Symbol.for("hooklens.patched");
+const ON_ABORT = Symbol.for("hooklens.onAbort");
 
 /** For these the bridge's handlers come first: to redact before any hook looks, and before one takes the event over. */
-const FIRST: ReadonlySet<string> = new Set(["input", "user_bash", "before_agent_start"]);
+const FIRST: ReadonlySet<string> = new Set(["input", "user_bash"]);
 /** Methods named `emit...` that deliver no event of their own. */
 const NOT_EVENTS: ReadonlySet<string> = new Set(["emitError", "emitUIPromptEvent"]);
 
 /** Calls `listener` before the session's first event, unless Pi's internals are not the ones known here. */
 export function onRunner(host: Host, pi: ExtensionAPI, listener: (tap: Tap) => void): void {
-  const prototype = host.ExtensionRunner?.prototype as unknown as Record<PropertyKey, unknown> | undefined;
-  const bindCore = prototype?.["bindCore"];
-  if (!prototype || typeof bindCore !== "function") return;
-
-  const attach = (runner: unknown): void => {
-    if (isRunner(runner)) listener(new Tap(host, runner));
-  };
+  const attach = (runner: unknown): void => listener(new Tap(host, runner as Runner));
   (pi.on as (event: string, handler: typeof attach) => void)(ATTACH, attach);
 
-  if (prototype[PATCHED]) return;
+  afterEachCall(host.ExtensionRunner, "bindCore", (runner) => {
+    if (!isRunner(runner)) return;
+    for (const { handlers } of runner.extensions) (handlers.get(ATTACH)?.[0] as Method | undefined)?.(runner);
+  });
+  afterEachCall(host.AgentSession, "abort", (session) => {
+    (session as { extensionRunner?: Runner }).extensionRunner?.[ON_ABORT]?.();
+  });
+}
+
+/** Patches a method once for each process, however often Pi reloads and however many bridges it has. */
+function afterEachCall(
+  type: { prototype: object } | undefined,
+  name: string,
+  then: (instance: unknown) => void,
+): void {
+  const prototype = type?.prototype as Record<PropertyKey, unknown> | undefined;
+  const method = prototype?.[name];
+  if (!prototype || typeof method !== "function" || prototype[PATCHED]) return;
   prototype[PATCHED] = true;
-  prototype["bindCore"] = function (this: unknown, ...args: unknown[]): unknown {
-    const result: unknown = bindCore.apply(this, args);
-    if (isRunner(this)) {
-      try {
-        for (const { handlers } of this.extensions) (handlers.get(ATTACH)?.[0] as Method | undefined)?.(this);
-      } catch {
-        // Pi must start. A bridge that is not attached says so, and falls back to the public events.
-      }
+  prototype[name] = function (this: unknown, ...args: unknown[]): unknown {
+    const result: unknown = method.apply(this, args);
+    try {
+      then(this);
+    } catch {
+      // Pi must go on. A bridge that is not attached says so, and falls back to the public events.
     }
     return result;
   };
@@ -116,6 +132,7 @@ export class Tap {
     this.#observeEvents(observer);
     this.#observeHandlers(observer);
     this.#observeMessages(observer);
+    this.#observeEnd(observer);
   }
 
   /** Reloads as `/reload` does, once Pi is idle. */
@@ -207,6 +224,16 @@ export class Tap {
       view(bridge, (event, handlers) => (FIRST.has(event) ? [] : handlers)),
     );
     this.#runner.extensions = [...first, ...watched, ...last];
+  }
+
+  #observeEnd(observer: Observer): void {
+    const runner = this.#runner;
+    const { invalidate } = runner;
+    runner[ON_ABORT] = () => observer.onAbort();
+    runner.invalidate = (...args) => {
+      observer.onEnd();
+      return invalidate?.apply(runner, args);
+    };
   }
 
   #observeMessages(observer: Observer): void {

@@ -2,8 +2,10 @@
 import { Command, type Context } from "../command.ts";
 import { noText, shown, UNKNOWN, unknownText, type Reach, type Run, type Text } from "../effects.ts";
 import { parseInvocation, type Invocation } from "./invocation.ts";
+import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
 import { programNamed } from "./table.ts";
+import { UNLISTED } from "./unlisted.ts";
 
 /** What a program can do to an operand. `tree` is set if it goes into folders. */
 const ROLES: Record<string, (command: Command, word: string, tree: Reach["tree"]) => void> = {
@@ -21,7 +23,8 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
   const { analysis } = outer;
   const [first = "", ...args] = words;
   const name = programName(first);
-  const invocation = parseInvocation(programNamed(name, analysis.wrappers), args);
+  const program = programNamed(name);
+  const invocation = parseInvocation(program, args);
   analysis.spend("steps", 1);
   analysis.spend("text", args.length * 16);
 
@@ -38,7 +41,17 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
   const command = new Command(name, invocation, context);
   const script = first.includes("/") && analysis.made.texts.get(command.locate(first));
   if (script) return command.run([interpreterOf(analysis.joined(script)()), first, ...args]);
+  // Naming a wrapper adds a reading of the command and takes none away, so a project cannot blind a personal rule.
+  if (program.wraps === undefined && analysis.wrappers.some((wrapper) => programOf(wrapper) === name)) {
+    const wrapping = parseInvocation({ wraps: 0, does: namedWrapper }, args);
+    const output = analysis.nested(() => apply(new Command(name, wrapping, context), wrapping));
+    if (program === UNLISTED) return output;
+  }
   return analysis.nested(() => apply(command, invocation));
+}
+
+function programOf(commandLine: string): string {
+  return programName(commandLine.trim().split(" ")[0] ?? "");
 }
 
 function interpreterOf(script: string): string {

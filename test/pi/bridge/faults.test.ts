@@ -242,6 +242,25 @@ describe("a bridge under change", () => {
     );
   });
 
+  it("pairs a session that a host embeds, and lets go of it when the host disposes of it", async () => {
+    const project = guarded("notify").withBridge("personal");
+    const embeds = `import { createAgentSession, SessionManager } from "@earendil-works/pi-coding-agent";
+      export default (pi) => pi.registerCommand("sub", { async handler(_, ctx) {
+        const { session } = await createAgentSession({ cwd: ctx.cwd, model: ctx.model, sessionManager: SessionManager.inMemory() });
+        await session.prompt("go");
+        await ctx.ui.confirm("Dispose?", "");
+        session.dispose();
+      } });`;
+    const model = join(REPO, "test/support/scripted-model.ts");
+    project.write(join(project.agentDir, "settings.json"), JSON.stringify({ extensions: [model] }));
+    const pi = await startPi(project.write(".pi/extensions/embeds.ts", embeds));
+    const command = pi.send({ type: "prompt", message: "/sub" });
+    await pi.until(() => pi.dialogs[0] && descriptors(project).length === 2);
+    pi.answer(pi.dialogs[0], true);
+    await command;
+    await eventually(() => descriptors(project).length === 1);
+  });
+
   it("sees hooks in a project of ES modules that has its own copy of Pi", async () => {
     const project = guarded("notify")
       .write("package.json", '{ "type": "module" }')

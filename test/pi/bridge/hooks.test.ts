@@ -75,6 +75,41 @@ describe("watching hooks", () => {
     );
   });
 
+  it("lets a hook put its own wrappers around the UI", async () => {
+    const wraps = `pi.on("session_start", (_, { ui }) => {
+      const { notify, confirm } = ui;
+      ui.notify = (text, type) => notify("[wrapped] " + text, type);
+      ui.confirm = async (...args) => confirm(...args);
+    });`;
+    const pi = await startPi(projectWithHooks({ a: wraps, b: WARNS + ASKS }));
+    pi.onDialog = () => true;
+    assert.equal((await pi.prompt([write("a")]))[0].isError, false);
+    assert.deepEqual([pi.notices, pi.dialogs.length, pi.hits.length], [["[wrapped] Careful."], 1, 2]);
+  });
+
+  it("does not take another extension's message for the running handler's", async () => {
+    const project = projectWithHooks({
+      a: onCall(`await new Promise((done) => pi.events.emit("ping", done));`),
+    }).write(
+      ".pi/extensions/b/index.ts",
+      hook(`pi.events.on("ping", (done) => setTimeout(() => {
+        pi.sendMessage({ customType: "b", content: "From b." }, { triggerTurn: false });
+        done();
+      }));`),
+    );
+    const pi = await runPi(project, [write("a")]);
+    assert.deepEqual([pi.hits, timesSaid(pi.requests.at(-1), "From b.")], [[], 1]);
+  });
+
+  it("takes a hook's abort of the run for a block", async () => {
+    const pi = await startPi(projectWithHooks({ a: onCall(`ctx.ui.notify("Stop."); ctx.abort();`) }));
+    await pi.prompt([write("a")]);
+    assert.deepEqual(
+      pi.hits.map(({ level, outcome, message }) => [level, outcome, message]),
+      [["hard-block", "blocked", "Stop."]],
+    );
+  });
+
   it("sees every event that a handler would, without making Pi emit any", async () => {
     const listener = `for (const name of ${JSON.stringify(Object.keys(EVENTS))}) pi.on(name, () => {});`;
     const eventsOf = ({ editor }, kind) =>
@@ -165,6 +200,15 @@ describe("a level held around a handler", () => {
       pi.results.map(({ isError }) => isError),
       [true, true, false],
     );
+  });
+
+  it("still blocks after /new, where the hook's module remembers having spoken", async () => {
+    const source = `let said;\n${hook(onCall(`if (!said) ctx.ui.notify("Shared file."); said = true;`))}`;
+    const content = stored("hard-block", { says: { notify: ["Shared *"] }, speaksOnce: true });
+    const pi = await startPi(projectWith(content, { ".pi/extensions/a.ts": source }));
+    await pi.prompt([write("a")]);
+    await pi.send({ type: "new_session" });
+    assert.equal((await pi.prompt([write("a")]))[0].isError, true);
   });
 
   it("does not hold a call against a rule that has stopped firing", async () => {

@@ -35,6 +35,44 @@ describe("a rule on finishing", () => {
     assert.equal(pi.hits.length, 2);
   });
 
+  it("does not let an earlier prompt's test excuse a follow-up's change", async () => {
+    const pi = await startPi(withFinishRule());
+    const run = pi.prompt([
+      { gate: "queued" },
+      write("test/a.ts"),
+      "finished",
+      write(PARSER),
+      "finished too",
+    ]);
+    await pi.until(() => pi.requests.length === 1);
+    await pi.send({ type: "follow_up", message: "Now the parser." });
+    pi.script.open("queued");
+    await run;
+    assert.equal(timesSaid(pi.requests.at(-1), NUDGE), 1);
+  });
+
+  it("does not take a call that never ran for a use", async () => {
+    const checks = {
+      when: { finishes: true },
+      unless: { used: "run_checks" },
+      level: "append-context",
+      message: NUDGE,
+    };
+    const pi = await runPi(projectWith({ rules: { checks } }), [{ tool: "run_checks", input: {} }]);
+    assert.equal(timesSaid(pi.requests.at(-1), NUDGE), 1);
+  });
+
+  it("stops its command at an abort, and does not fire", async () => {
+    const project = projectWith({
+      rules: { checks: { when: { finishes: true }, unless: { passes: "touch started; sleep 100" } } },
+    });
+    const pi = await startPi(project);
+    const run = pi.prompt([]);
+    await eventually(() => project.has("started"));
+    await Promise.all([pi.send({ type: "abort" }), run]);
+    assert.deepEqual(pi.hits, []);
+  });
+
   it("only warns at notify", async () => {
     const pi = await runPi(withFinishRule({ "needs-test": needsTest("notify") }), [write(PARSER)]);
     assert.equal(pi.requests.length, 2);
@@ -134,6 +172,22 @@ describe("a rule that runs a command", () => {
     assert.equal(project.read("runs"), "run\nrun\n");
   });
 
+  it("refuses a commit that comes with the change, which no test can have run on", async () => {
+    const change = write("src/money/a.ts");
+    const steps = [
+      [write("README.md"), COMMIT],
+      [COMMIT, change],
+      bash("echo >> src/money/a.ts; git commit -am x"),
+      COMMIT,
+    ];
+    const pi = await runPi(gated("true"), steps);
+    assert.deepEqual(
+      pi.results.map(({ isError }) => isError),
+      [false, false, true, false, true, false],
+    );
+    assert.match(pi.results[2].text, /in a later reply/);
+  });
+
   it("stops it at the time limit, and leaves no child", async () => {
     const project = gated(`echo started; ${SLEEPS}`, { commandSeconds: 1 }).write("src/money/a.ts", "");
     assert.match((await runPi(project, [COMMIT])).results[0].text, /timed out after 1 s[^]*started/);
@@ -200,6 +254,33 @@ describe("automations", () => {
     assert.equal(pi.results[0].isError, false);
     assert.match(pi.results[0].text, /Successfully wrote[^]*exited with 2[^]*Bad syntax/);
     assert.match(pi.stderr, /exited with 2/);
+  });
+
+  it("keep a save made while a failing command ran, and a copy of whatever they put back over", async () => {
+    const script = `const [, file] = process.argv; file.endsWith("a.ts") ? fs.appendFileSync(file, "saved\\n") : fs.writeFileSync(file, "junk"); process.exit(1)`;
+    const project = projectWith({ automations: formatter(script) });
+    const pi = await runPi(project, [write("a.ts", "work\n"), write("b.ts", "work\n")], {
+      env: { TMPDIR: project.base },
+    });
+    assert.deepEqual([project.read("a.ts"), project.read("b.ts")], ["work\nsaved\n", "work\n"]);
+    assert.equal(project.read(/is in (.*)\.$/.exec(pi.hits[1].message)[1]), "junk");
+  });
+
+  it("still redact when the rest of the file is broken", async () => {
+    const pi = await startPi(
+      projectWith(`{ "rules": { "a": {} "automations": { "scrub": { "redact": "sk-\\\\w+" } } }`),
+    );
+    await pi.prompt([], "Use sk-123.");
+    assert.equal(timesSaid(pi.requests, "Use [redacted]."), 1);
+  });
+
+  it("tell the model a convention where a hook replaces the whole prompt", async () => {
+    const replaces = hook(`pi.on("before_agent_start", () => ({ systemPrompt: "Be brief." }));`);
+    const project = projectWith(
+      { automations: { cents: { tell: "Use cents." } } },
+      { ".pi/extensions/a.ts": replaces },
+    );
+    assert.equal(timesSaid((await runPi(project, [])).requests, "Use cents."), 1);
   });
 
   it("keep the head and tail of a long result, with its images and its error flag", async () => {

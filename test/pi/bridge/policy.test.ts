@@ -60,6 +60,20 @@ describe("the rules in force", () => {
     }
   });
 
+  it("outlast an emptied file across /new", async () => {
+    const project = guarded("hard-block");
+    const pi = await startPi(project);
+    project.withRules("");
+    await pi.send({ type: "new_session" });
+    assert.equal(await isBlocked(pi), true);
+  });
+
+  it("are not blinded by a project that names a known program as a wrapper", async () => {
+    const personal = { rules: { push: { when: { runs: "git push --force" }, level: "hard-block" } } };
+    const project = projectWith({ wrappers: ["git"] }).withRules(personal, "personal");
+    assert.equal((await runPi(project, [bash("git push -f")])).results[0].isError, true);
+  });
+
   it("stay on beside an invalid rule, which is reported at its line", async () => {
     const pi = await runPi(projectWith({ rules: { typo: { when: {}, level: "loud" }, ...wall.rules } }), [
       write(PARSER),
@@ -183,6 +197,17 @@ describe("project trust", () => {
     const pi = await runPi(project, [write("parser/lexer.ts")], { approve: false, cwd: project.path("src") });
     assert.deepEqual(pi.results, [{ isError: true, text: MESSAGE }]);
     assert.match(pi.stderr, /started in a subfolder/);
+  });
+
+  it("runs a personal command in a project with nothing to trust, unless trust is refused by default", async () => {
+    const project = personalBridge().withRules({ rules: { gate } }, "personal");
+    const settings = join(project.agentDir, "settings.json");
+    await runPi(project.write(settings, '{ "defaultProjectTrust": "never" }'), [write("b")], {
+      approve: false,
+    });
+    assert.equal(project.has("ran"), false);
+    await runPi(project.write(settings, "{}"), [write("b")], { approve: false });
+    assert.equal(project.has("ran"), true);
   });
 
   it("runs no command from a rules file that turns up in a project that nobody has vouched for", async () => {

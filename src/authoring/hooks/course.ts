@@ -52,9 +52,11 @@ export function courseAfter(last: Node): Course {
     if (parent.type === "SwitchCase" && course.statements.length === 0 && !course.loop)
       course.entersCase ||= exits(parent) && (parentOf(parent) as t.SwitchStatement).cases.at(-1) !== parent;
   }
-  const isIdle = (node: Node): boolean =>
-    node.type === "ReturnStatement" && (!node.argument || isNothing(node.argument));
   return { ...course, isEmpty: !course.loop && !course.entersCase && course.statements.every(isIdle) };
+}
+
+export function isIdle(statement: Node): boolean {
+  return statement.type === "ReturnStatement" && (!statement.argument || isNothing(statement.argument));
 }
 
 /**

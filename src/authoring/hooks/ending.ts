@@ -1,6 +1,8 @@
 /** How a rewritten rule ends: by falling through to the code after it, or by leaving. */
+import type * as t from "@babel/types";
 import { blocks, type Level } from "../../../pi-bridge/levels.ts";
-import { courseAfter, dependants, narrowed } from "./course.ts";
+import type { Offsets } from "../finding.ts";
+import { courseAfter, dependants, isIdle, narrowed, type Course } from "./course.ts";
 import { chainOf } from "./frames.ts";
 import { encloses } from "./guards.ts";
 import type { Outline } from "./outline.ts";
@@ -8,10 +10,23 @@ import { followersOf, type Passage } from "./passages.ts";
 import { changedBy } from "./scope.ts";
 import { resultType } from "./signature.ts";
 import type { Spot } from "./spot.ts";
-import { contains, nodesIn, outwards, ownNodes, parentOf, textOf, type Node } from "./syntax.ts";
+import {
+  contains,
+  covers,
+  exits,
+  nodesIn,
+  outwards,
+  ownNodes,
+  parentOf,
+  rangeOf,
+  sourceOf,
+  statementsOf,
+  textOf,
+  type Node,
+} from "./syntax.ts";
 
-/** The statement to put after the form, if any, or why no rewrite is safe. */
-export type Ending = { exit?: Spot["exit"] } | { obstacle: string };
+/** The statement to put after the form and any `else` to suspend, or why no rewrite is safe. */
+export type Ending = { exit?: Spot["exit"]; elses?: Offsets[] } | { obstacle: string };
 
 export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: Level): Ending {
   const course = courseAfter(spot.last);
@@ -29,28 +44,81 @@ export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: 
       ? { obstacle: "a block would cut off the code after it" }
       : {};
   }
-  const ending =
-    blocks(passage.level) && !spot.exit ? afterLowering(outline, passage, spot) : { exit: spot.exit };
-  return "obstacle" in ending ? ending : fittedToType(spot, ending.exit);
+  if (!blocks(passage.level) || spot.exit) return fittedToType(spot, course, spot.exit);
+
+  const followers = followersOf(passage, outline.passages);
+  const rivals = followers.filter((other) => blocks(other.level));
+  const link =
+    followers.some((other) => isInElseOf(passage, other)) && openLink(outline, passage, spot, course);
+  if (rivals.some((rival) => isInElseOf(passage, rival) && !(link && isWithin(link.rest, rival))))
+    return { obstacle: "a later block stands in its else branch" };
+  const onward = link ? { ...course, statements: [link.rest, ...course.statements], isEmpty: false } : course;
+  const lowered = afterLowering(outline, passage, onward, rivals);
+  const ending = "obstacle" in lowered ? lowered : fittedToType(spot, onward, lowered.exit);
+  return link ? { ...ending, elses: [link.keyword] } : ending;
+}
+
+function isWithin(statement: Node, { lead }: Passage): boolean {
+  return chainOf(lead).some(({ node }) => contains(statement, node));
+}
+
+/**
+ * The `else` after a block's branch, where the chain means the same without it: every branch so far leaves, and every
+ * later one has a test of its own that does not count on this one.
+ */
+function openLink(
+  { tracer, passages }: Outline,
+  passage: Passage,
+  spot: Spot,
+  course: Course,
+): { keyword: Offsets; rest: Node } | undefined {
+  const block = parentOf(spot.last);
+  const branch = block?.type === "BlockStatement" && block.body.at(-1) === spot.last ? block : spot.last;
+  const link = parentOf(branch);
+  if (link?.type !== "IfStatement" || link.consequent !== branch || !link.alternate) return undefined;
+  const rest = link.alternate;
+  if (spot.condition || course.entersCase || !contains(branch, passage.lead.node)) return undefined;
+  if (!isAllTested(rest) || dependants(tracer, passage.lead, [rest]).length > 0) return undefined;
+
+  // A warning's `return` may go when it is rewritten, so it cannot be counted on.
+  const leaves = ({ consequent }: t.IfStatement): boolean =>
+    exits(consequent) && passages.every((other) => blocks(other.level) || !isWithin(consequent, other));
+  const isOpenUpTo = (statement: t.IfStatement): boolean => {
+    const parent = parentOf(statement);
+    const isLinked = parent?.type === "IfStatement" && parent.alternate === statement;
+    return leaves(statement) && (isLinked ? isOpenUpTo(parent) : statementsOf(parent) !== undefined);
+  };
+  const keyword = isOpenUpTo(link) && elseBetween(branch, rest);
+  return keyword ? { keyword, rest } : undefined;
+}
+
+/** A last plain `else` means "none of the above", which a call that falls through is not. */
+function isAllTested(rest: Node | null | undefined): boolean {
+  if (!rest) return true;
+  return rest.type === "IfStatement"
+    ? isAllTested(rest.alternate)
+    : (statementsOf(rest) ?? [rest]).every(isIdle);
+}
+
+function elseBetween(branch: Node, rest: Node): Offsets | undefined {
+  const { text, comments } = sourceOf(branch);
+  const { end } = rangeOf(branch);
+  return [...text.slice(end, rangeOf(rest).start).matchAll(/else/g)]
+    .map(({ index }) => ({ start: end + index, end: end + index + "else".length }))
+    .find((word) => !comments.some((comment) => covers(rangeOf(comment), word)));
 }
 
 /** A lowered rule falls through, so that later rules still see the call, unless what follows counts on the block. */
-function afterLowering(outline: Outline, passage: Passage, spot: Spot): Ending {
-  const course = courseAfter(spot.last);
-  const rivals = followersOf(passage, outline.passages).filter(({ level }) => blocks(level));
-  if (rivals.some((rival) => isInElseOf(passage, rival)))
-    return { obstacle: "a later block stands in its else branch" };
+function afterLowering(outline: Outline, passage: Passage, course: Course, rivals: Passage[]): Ending {
   const { loop } = course;
   if (loop && mayNotEnd(loop, course.statements)) return { obstacle: "its block is what ends a loop" };
 
   const relying = dependants(outline.tracer, passage.lead, course.statements);
   if (relying.length === 0) return course.entersCase ? { exit: "break" } : {};
   const staysInLoop = loop && relying.every((statement) => contains(loop, statement));
-  const isSkipped = ({ lead }: Passage): boolean =>
+  const isSkipped = (rival: Passage): boolean =>
     !staysInLoop ||
-    course.statements.some(
-      (statement) => contains(loop, statement) && chainOf(lead).some(({ node }) => contains(statement, node)),
-    );
+    course.statements.some((statement) => contains(loop, statement) && isWithin(statement, rival));
   if (rivals.some(isSkipped)) return { obstacle: "the rules after it rely on its block" };
   return { exit: staysInLoop ? "continue" : "return" };
 }
@@ -76,8 +144,7 @@ function isInElseOf({ lead }: Passage, rival: Passage): boolean {
 }
 
 /** Drops an exit that changes nothing, and adds the one that a declared return type asks for. */
-function fittedToType(spot: Spot, exit: Spot["exit"]): Ending {
-  const course = courseAfter(spot.last);
+function fittedToType(spot: Spot, course: Course, exit: Spot["exit"]): Ending {
   const type = resultType(spot.host.fn);
   if (!type || /\b(void|any|unknown)\b/.test(textOf(type)))
     return exit === "return" && course.isEmpty ? {} : { exit };
@@ -90,6 +157,7 @@ function fittedToType(spot: Spot, exit: Spot["exit"]): Ending {
   const keepsReturn = ownNodes(spot.host.fn.body).some(
     (node) =>
       node.type === "ReturnStatement" &&
+      node !== spot.last &&
       (!node.argument || textOf(node.argument) === "undefined" || courseAfter(node).isEmpty),
   );
   return keepsReturn ? { exit } : { obstacle: "its function's type demands a return" };

@@ -136,7 +136,7 @@ function stateChangedBy(node: Node): Node | undefined {
   return changed && functionOf(changed) !== functionOf(node) ? changed : undefined;
 }
 
-function readsBeforeChange(test: Node, statement: Node): boolean {
+export function readsBeforeChange(test: Node, statement: Node): boolean {
   const state = statement.type === "ExpressionStatement" && stateChangedBy(statement.expression);
   const isRead = (node: Node): boolean => isReference(node) && bindingOf(node) === state;
   return (
@@ -157,7 +157,7 @@ function governedBy({ node, owner, holds }: Test): Node[] {
 }
 
 /** `!warned`, `!seen.has(path)` and the like. */
-function isFirstTime({ node, holds }: Test): boolean {
+export function isFirstTime({ node, holds }: Test): boolean {
   const isLookUp = isCall(node)
     ? /^(has|includes|get)$/.test(methodOf(node)?.name ?? "")
     : isMember(node) || node.type === "Identifier";

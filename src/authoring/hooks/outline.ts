@@ -1,13 +1,13 @@
 /** A hook as its author wrote it, and the levels that have been written over that. */
-import type * as t from "@babel/types";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
 import { chainOf, type Term } from "./frames.ts";
 import type { Handler } from "./handler.ts";
 import { readMarks, type Mark } from "./marks.ts";
 import { passagesOf, type Passage } from "./passages.ts";
-import { bindingOf, referencesIn } from "./scope.ts";
+import { bindingOf, isReference } from "./scope.ts";
 import { findHandlers } from "./sites.ts";
+import { bearsOn, readSuspensions, type Suspension } from "./suspensions.ts";
 import { covers, parseSource, rangeOf, sourceOf, splice, tryParse, type Source } from "./syntax.ts";
 import { Tracer } from "./tracer.ts";
 
@@ -19,12 +19,15 @@ export interface Outline {
   /** The entry file as it stands. */
   current: Source;
   original: Source;
-  /** Each mark, with the place of its rule in the original. */
-  marks: (Mark & { place: Offsets })[];
+  marks: Placed<Mark>[];
+  suspensions: Placed<Suspension>[];
   tracer: Tracer;
   handlers: Handler[];
   passages: Passage[];
 }
+
+/** With the place of its code in the original. */
+type Placed<T> = T & { place: Offsets };
 
 /** Throws the parser's `SyntaxError`. */
 export function outlineOf(file: string, text: string): Outline {
@@ -38,8 +41,12 @@ export function tryOutline(file: string, text: string): Outline | undefined {
 
 function outlineOfSource(current: Source): Outline {
   const marks = readMarks(current);
-  const sound = (): Mark[] => marks.filter((mark) => undoing(current, [mark]));
-  return undoing(current, marks) ?? undoing(current, sound()) ?? plainOutline(current);
+  const suspensions = readSuspensions(current).filter((each) => !marks.some((mark) => covers(mark, each)));
+  const whole = undoing(current, marks, suspensions);
+  if (whole) return whole;
+  const sound = marks.filter((mark) => undoing(current, [mark], []));
+  const needed = suspensions.filter((each) => undoing(current, sound, [each]));
+  return undoing(current, sound, needed) ?? plainOutline(current);
 }
 
 /** The outline of a source with its marks taken as comments. */
@@ -47,35 +54,60 @@ export function plainOutline(source: Source): Outline {
   const tracer = new Tracer(source);
   const handlers = findHandlers(tracer, source);
   const passages = handlers.flatMap((handler) => passagesOf(tracer, handler));
-  return { current: source, original: source, marks: [], tracer, handlers, passages };
+  return { current: source, original: source, marks: [], suspensions: [], tracer, handlers, passages };
 }
 
-/** Nothing where a mark is stale: its original no longer parses, uses a name that is gone, or is no rule. */
-function undoing(current: Source, found: Mark[]): Outline | undefined {
-  if (found.length === 0) return plainOutline(current);
-  const undone = found.map(({ start, end, original }) => ({ start, end, text: original }));
+/** Nothing where a marker is stale: its original no longer parses, uses a name that is gone, or is no rule's. */
+function undoing(current: Source, marks: Mark[], suspensions: Suspension[]): Outline | undefined {
+  if (marks.length === 0) return plainOutline(current);
+  const undone = [...marks, ...suspensions].map(({ start, end, original }) => ({
+    start,
+    end,
+    text: original,
+  }));
   const original = tryParse(current.file, splice(current.text, undone));
   if (!original) return undefined;
 
-  let shift = 0;
-  const marks = found.map((mark) => {
-    const place = { start: mark.start + shift, end: mark.start + shift + mark.original.length };
-    shift = place.end - mark.end;
-    return { ...mark, place };
-  });
-  const outline = { ...plainOutline(original), current, marks };
-  const isLost = (id: t.Identifier): boolean => {
-    const mark = marks.find(({ place }) => covers(place, rangeOf(id)));
-    if (!mark || bindingOf(id) || id.name in globalThis) return false;
-    return !current.names.get(id.name)?.some((use) => covers(mark, rangeOf(use)));
+  const placed = <T extends Suspension>(marker: T): Placed<T> => {
+    const earlier = undone.filter(({ start }) => start < marker.start);
+    const start = earlier.reduce(
+      (sum, each) => sum + each.text.length - (each.end - each.start),
+      marker.start,
+    );
+    return { ...marker, place: { start, end: start + marker.original.length } };
+  };
+  const outline = {
+    ...plainOutline(original),
+    current,
+    marks: marks.map(placed),
+    suspensions: suspensions.map(placed),
   };
   const used = new Set(outline.passages.map((passage) => markOf(outline, passage)));
-  return marks.every((mark) => used.has(mark)) && !referencesIn(original.program).some(isLost)
-    ? outline
-    : undefined;
+  const isSound =
+    outline.marks.every((mark) => used.has(mark)) &&
+    outline.suspensions.every(({ place }) => suspenderOf(outline, place)) &&
+    !usesLostName(outline);
+  return isSound ? outline : undefined;
 }
 
-export function markOf(outline: Outline, { lead }: Passage): Outline["marks"][number] | undefined {
+function usesLostName({ current, original, marks, suspensions }: Outline): boolean {
+  const markers = [...marks, ...suspensions];
+  return original.nodes.some((node) => {
+    if (node.type !== "Identifier") return false;
+    const marker = markers.find(({ place }) => covers(place, rangeOf(node)));
+    if (!marker || !isReference(node) || bindingOf(node) || node.name in globalThis) return false;
+    return !current.names.get(node.name)?.some((use) => covers(marker, rangeOf(use)));
+  });
+}
+
+/** The rewritten rule for whose sake the code at a place is suspended. */
+export function suspenderOf(outline: Outline, place: Offsets): Passage | undefined {
+  return outline.passages.find(
+    (passage) => bearsOn(passage, outline.original, place) && markOf(outline, passage),
+  );
+}
+
+export function markOf(outline: Outline, { lead }: Passage): Placed<Mark> | undefined {
   return outline.marks.find(({ place }) => standsIn(outline, lead, place));
 }
 
@@ -94,8 +126,10 @@ export function levelsOf(outline: Outline): Level[] {
 }
 
 /** Where an offset in the original is now. One in a rewritten rule is at the code that took its place. */
-export function currentOffset({ marks, current }: Outline, offset: number): number {
-  const mark = marks.findLast(({ place }) => place.start <= offset);
+export function currentOffset({ marks, suspensions, current }: Outline, offset: number): number {
+  const mark = [...marks, ...suspensions]
+    .sort((a, b) => a.start - b.start)
+    .findLast(({ place }) => place.start <= offset);
   if (!mark) return offset;
   if (offset >= mark.place.end) return offset - mark.place.end + mark.end;
   const marker = /^[\s{]*(\/\/.*\s*)*/.exec(current.text.slice(mark.start, mark.end));

@@ -1,20 +1,21 @@
 /** Writes a level into a hook's source. */
 import { hookName } from "../../../pi-bridge/layout.ts";
-import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
+import { blocks, type Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
 import { endingOf } from "./ending.ts";
 import { writeForm, type Parts } from "./forms.ts";
 import { CONDITION, gapBefore, MESSAGE, writeMarker, type Extra } from "./marks.ts";
 import { mayBeUndefined } from "./optional.ts";
-import { levelsOf, markOf, tryOutline, type Outline } from "./outline.ts";
-import { wantsUI, type Passage } from "./passages.ts";
+import { levelsOf, markOf, suspenderOf, tryOutline, type Outline } from "./outline.ts";
+import type { Passage } from "./passages.ts";
 import { isReference, lookUp } from "./scope.ts";
 import { Signature, withoutSpareAdditions } from "./signature.ts";
+import { silencersOf } from "./silence.ts";
 import { spotOf, type Spot } from "./spot.ts";
 import { extentOf, indentAt, styleOf, type Style } from "./style.ts";
+import { writeSuspensions } from "./suspensions.ts";
 import {
   covers,
-  functionOf,
   nodesIn,
   parentOf,
   rangeOf,
@@ -67,11 +68,12 @@ function firstEdit(edits: Edit[] | { obstacle: string }): Replacement[] {
 
 /** The original with these replacements, and with every other rule's rewrite just as it stands now. */
 function assemble(outline: Outline, passage: Passage, replacements: Replacement[]): string {
-  const { original, current, marks } = outline;
+  const { original, current, marks, suspensions } = outline;
   const own = markOf(outline, passage);
-  const others = marks
-    .filter((mark) => mark !== own)
-    .map(({ place, start, end }) => ({ ...place, text: current.text.slice(start, end) }));
+  const others = [
+    ...marks.filter((mark) => mark !== own),
+    ...suspensions.filter(({ place }) => suspenderOf(outline, place) !== passage),
+  ].map(({ place, start, end }) => ({ ...place, text: current.text.slice(start, end) }));
   return withoutSpareAdditions(current.file, splice(original.text, [...replacements, ...others]));
 }
 
@@ -80,10 +82,12 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
   if (passage.lead.voice === "ask") return { obstacle: "an edit would discard its own dialog" };
   const spot = spotOf(outline, passage);
   if (!spot) return { obstacle: "no one statement of the handler decides it" };
-  const obstacle = silenceOf(passage, spot, level);
-  if (obstacle) return { obstacle };
+  const silencers = silencersOf(outline, passage, spot, level);
+  if ("obstacle" in silencers) return silencers;
   const ending = endingOf(outline, passage, spot, level);
   if ("obstacle" in ending) return ending;
+  const suspensions = writeSuspensions(outline.original, [...silencers, ...(ending.elses ?? [])]);
+  if (!suspensions) return UNSURE;
 
   const style = styleOf(outline.original);
   const signature = new Signature(outline.tracer, spot, style);
@@ -93,10 +97,10 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
     return { obstacle: `its function cannot be given what ${level} needs` };
 
   const form = writeForm(level, parts, style);
-  const additions = signature.edits();
+  const elsewhere = [...signature.edits(), ...suspensions];
   const extras = [...(fallback ? ["fallback" as const] : []), ...(ending.exit ? [ending.exit] : [])];
   const marked = {
-    replacements: [...additions, markedForm(outline, spot, { level, form, extras, style })],
+    replacements: [...elsewhere, markedForm(outline, spot, { level, form, extras, style })],
     isMarked: true,
   };
 
@@ -107,28 +111,9 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
   const isPlain =
     [level, passage.level].toSorted().join() === "hard-block,notify" &&
     writeForm(passage.level, ownParts, style).join() === textOf(spot.first);
-  if (!isAlone || !isPlain || spot.first !== spot.last || additions.length + extras.length > 0)
+  if (!isAlone || !isPlain || spot.first !== spot.last || elsewhere.length + extras.length > 0)
     return [marked];
   return [{ replacements: [{ ...extent, text: form.join() }], isMarked: false }, marked];
-}
-
-/** Why a raised rule would still be silent at times, because of code outside its spot. */
-function silenceOf({ lead, latches, level: own }: Passage, spot: Spot, level: Level): string | undefined {
-  if (rank(level) <= Math.max(rank(own), rank("notify"))) return undefined;
-  const extent = extentOf(spot.first, spot.last);
-  const isReplaced = (node: Node): boolean => {
-    const { fn } = spot.host;
-    for (let frame = lead.frame; frame && frame.fn !== fn; frame = frame.call?.frame)
-      if (frame.fn === functionOf(node)) return true;
-    return (
-      functionOf(node) === fn &&
-      covers(extent, rangeOf(node)) &&
-      !(spot.condition && covers(spot.condition, rangeOf(node)))
-    );
-  };
-  if (lead.guards.some((guard) => wantsUI(guard) && !isReplaced(guard.node)))
-    return "the handler stops early where there is no UI";
-  return blocks(level) && !latches.every(isReplaced) ? "it speaks only once" : undefined;
 }
 
 function partsFor(

@@ -8,7 +8,7 @@ import type { Handler } from "./handler.ts";
 import { currentOffset, markOf, writtenLevel, type Outline } from "./outline.ts";
 import { followersOf, type Passage, type Row } from "./passages.ts";
 import { spotOf } from "./spot.ts";
-import { lineFinder, rangeOf, sourceOf, textOf } from "./syntax.ts";
+import { lineFinder, nodesIn, propertyOf, rangeOf, sourceOf, textOf } from "./syntax.ts";
 import { HOLE, patternOf, readable, textsOf } from "./texts.ts";
 
 export interface SourceRule {
@@ -39,7 +39,8 @@ export function rulesOf(outline: Outline, hook: string): SourceRule[] {
     const { passages, unseen } = partsOf(outline, handler);
     const rules = passages.flatMap((passage) => passageRules(outline, passage, places, lineOf));
     if (unseen === "block") for (const rule of rules) rule.followers = [...rule.followers, undefined];
-    if (unseen) rules.push(unseenRule(hook, unseen, lineOf(handler.registration)));
+    if (unseen)
+      rules.push(unseenRule(unseenMessage(outline, handler, unseen), unseen, lineOf(handler.registration)));
     return rules.map((rule) => ({
       ...rule,
       event: handler.event,
@@ -96,10 +97,24 @@ function passageRules(
   }));
 }
 
-function unseenRule(hook: string, voice: Voice, line: number): Found {
+/** A reason that the handler spells out, and that no other rule has, is the best guide to what it does. */
+function unseenMessage({ tracer }: Outline, { runs, sites }: Handler, voice: Voice): string {
+  const known = new Set(sites.map(({ message }) => message?.node));
+  const reasons = runs.flatMap((frame) =>
+    nodesIn(frame.fn).flatMap((inner) => {
+      const node = propertyOf(inner, "block") && propertyOf(inner, "reason")?.value;
+      return node && !known.has(node) ? textsOf(tracer, { node, frame }) : [];
+    }),
+  );
+  const spelt = [...new Set(reasons)].filter((text) => text !== HOLE);
+  if (spelt.length > 0) return spelt.map(readable).join(" / ");
+  return `May ${voice === "block" ? "block" : "warn about"} a call, with a message that is known only when it runs.`;
+}
+
+function unseenRule(message: string, voice: Voice, line: number): Found {
   return {
     slug: "other",
-    message: `Whatever ${hook} says through code that cannot be followed.`,
+    message,
     line,
     says: Object.fromEntries(VOICES.map((each) => [each, ["*"]])),
     sourceLevel: LEVEL_OF_VOICE[voice],

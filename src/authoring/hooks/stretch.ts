@@ -79,13 +79,15 @@ function isNoVerdict(node: Node): boolean {
   return isNothing(unwrap(node)) || /^\{(block:false,?)?\}$/.test(textOf(unwrap(node)).replace(/\s/g, ""));
 }
 
+export function termsOf(test: Node, operator: "&&" | "||"): Node[] {
+  return test.type === "LogicalExpression" && test.operator === operator
+    ? [...termsOf(test.left, operator), test.right]
+    : [test];
+}
+
 /** The run of a test's terms that is about the call and not the UI, if it has any and they stand together. */
 function conditionIn({ sites }: Passage, test: Node, negated: boolean): Stretch["condition"] | "mixed" {
-  const termsOf = (node: Node): Node[] =>
-    node.type === "LogicalExpression" && node.operator === (negated ? "||" : "&&")
-      ? [...termsOf(node.left), node.right]
-      : [node];
-  const terms = termsOf(withoutParentheses(test));
+  const terms = termsOf(withoutParentheses(test), negated ? "||" : "&&");
   const guards = sites.flatMap((site) => site.guards);
   const kept = terms.filter((term) =>
     guards.some(({ node, concern }) => concern !== "ui" && contains(term, node)),
@@ -215,7 +217,7 @@ export class Widener {
   }
 }
 
-function exitOf(statement: Node | undefined): Stretch["exit"] {
+export function exitOf(statement: Node | undefined): Stretch["exit"] {
   if (statement?.type === "ReturnStatement")
     return !statement.argument || isNoVerdict(statement.argument) ? "return" : undefined;
   if (statement?.type === "BreakStatement") return statement.label ? undefined : "break";

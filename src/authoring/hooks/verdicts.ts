@@ -6,6 +6,7 @@ import { assignedTo, bindingOf, changedBy, declarerOf } from "./scope.ts";
 import {
   functionOf,
   isCall,
+  isFunction,
   methodOf,
   nodesIn,
   parentOf,
@@ -14,6 +15,7 @@ import {
   rootOf,
   textOf,
   unwrap,
+  type Call,
   type Node,
 } from "./syntax.ts";
 import type { Tracer } from "./tracer.ts";
@@ -32,7 +34,7 @@ export function readReturns(tracer: Tracer, handler: Handler, frame: Frame, via?
     if (seen.has(node)) return;
     seen.add(node);
     const [branches, assigned] = [branchesOf(node), assignedLocally(node)];
-    const runs = isCall(node) ? tracer.runsOf(node, frame) : [];
+    const runs = isCall(node) ? runsBehind(tracer, node, frame) : [];
     for (const branch of branches) follow(branch, through);
     for (const value of assigned) follow(value, through ?? { node, frame });
     for (const run of runs) readReturns(tracer, handler, run, through);
@@ -42,7 +44,20 @@ export function readReturns(tracer: Tracer, handler: Handler, frame: Frame, via?
   for (const node of returnsOf(frame.fn)) follow(node, via);
 }
 
+/** The runs whose result a call gives: of the function that it calls, or of a promise's callbacks. */
+function runsBehind(tracer: Tracer, call: Call, frame: Frame): Frame[] {
+  if (!/^(then|catch)$/.test(methodOf(call)?.name ?? "")) return tracer.runsOf(call, frame);
+  return tracer.callbacksOf(call, frame);
+}
+
 function branchesOf(node: Node): Node[] {
+  const method = methodOf(node);
+  // A `catch` whose callback is out of sight could give anything.
+  if (
+    method?.name === "finally" ||
+    (method?.name === "catch" && isCall(node) && isFunction(node.arguments[0]))
+  )
+    return [method.receiver];
   if (node.type === "ConditionalExpression") return [node.consequent, node.alternate];
   if (node.type !== "LogicalExpression") return [];
   return node.operator === "&&" ? [node.right] : [node.left, node.right];

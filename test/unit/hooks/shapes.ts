@@ -103,8 +103,43 @@ export const SHAPES: Record<string, Shape> = {
       return ${BLOCK_B};
     }`),
     rules: both,
+  },
+  "bare-else-if-chain": {
+    files: handler(
+      `
+    if (command === "") return undefined;
+    else if (${A}) return ${BLOCK_A}; // Or else.
+    else if (${B}) return ${BLOCK_B};
+    else return undefined;`,
+      { head: "(event): ToolCallEventResult | undefined =>", types: "ToolCallEventResult" },
+    ),
+    rules: both,
+  },
+  "else-if-after-open-branch": {
+    files: handler(`
+    if (command === "") console.log();
+    else if (${A}) return ${BLOCK_A};
+    else if (${B}) return ${BLOCK_B};`),
+    rules: both,
     stored: ALL,
     alsoMoves: ["beta"],
+  },
+  "else-if-after-narrowing": {
+    files: handler(`
+    const word = ${A} ? undefined : command;
+    if (!word) return ${BLOCK_A};
+    else if (word.includes("beta")) return ${BLOCK_B};`),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "promise-chain": {
+    files: handler(`
+    return Promise.resolve(command)
+      .then((text) => (text.includes("alpha") ? ${BLOCK_A} : undefined))
+      .catch(() => undefined);`),
+    rules: blocks,
+    stored: ["soft-block"],
   },
   "else-if-by-tool": {
     files: ts(`
@@ -297,6 +332,37 @@ const parse = (command: string): Parsed => (${A} ? { ok: false, why: "Alpha is r
   "ui-check-at-top": {
     files: handler(`\n    if (!ctx.hasUI) return;\n    const isAlpha = ${A};\n    if (isAlpha) ${WARN_A};`),
     rules: warns,
+  },
+  "ui-check-and-flag": {
+    files: handler(
+      `\n    if (!ctx.hasUI || warned) return;\n    if (!${A}) return;\n    warned = true;\n    ${WARN_A};`,
+      {
+        state: "\n  let warned = false;",
+      },
+    ),
+    rules: warns,
+  },
+  "ui-around-work": {
+    files: handler(`
+    if (command && ctx.hasUI) {
+      const isAlpha = ${A};
+      if (isAlpha) ${WARN_A};
+    }`),
+    rules: warns,
+  },
+  "ui-check-for-two": {
+    files: handler(`
+    if (!ctx.hasUI) return;
+    if (${A}) ${WARN_A};
+    if (command.includes("gamma")) ctx.ui.notify("Gamma is slow.");`),
+    rules: { alpha: "notify", gamma: "notify" },
+    stored: RAISED,
+  },
+  "ui-check-before-effect": {
+    files: handler(
+      `\n    if (!ctx.hasUI) return;\n    pi.appendEntry("seen", {});\n    if (${A}) ${WARN_A};`,
+    ),
+    rules: warns,
     stored: RAISED,
   },
   "once-flag": {
@@ -318,7 +384,6 @@ const parse = (command: string): Parsed => (${A} ? { ok: false, why: "Alpha is r
       { state: "\n  const seen = new Set<string>();" },
     ),
     rules: warns,
-    stored: ["soft-block", "hard-block"],
   },
   "once-by-count": {
     files: handler(`\n    if (${A} && count++ === 0) ${WARN_A};`, { state: "\n  let count = 0;" }),

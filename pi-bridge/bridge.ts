@@ -70,10 +70,7 @@ export class Bridge {
     if (this.#service.watched) return;
     const watcher = new HookWatcher(this.#parts);
     tap.observe({
-      onEvent: (name, event) => {
-        watcher.onEvent();
-        this.#onEvent(name, event);
-      },
+      onEvent: (name, event) => this.#onEvent(name, event),
       onMessage: (content) => watcher.onMessage(content),
       watch: (extension) => watcher.watch(extension),
       onAbort: () => this.guard.stopCommands(),
@@ -130,7 +127,10 @@ export class Bridge {
   }
 
   #onEvent(name: string, event: unknown): void {
-    this.#parts.recorder.add(describeEvent(name, event, now()));
+    this.#parts.policy.onEvent();
+    const record = describeEvent(name, event, now());
+    this.#parts.recorder.add(record);
+    if (name === "tool_execution_end" && record.callId) this.#parts.hits.onCallEnd(record.callId);
     if (name === "session_info_changed") this.#server.sendState();
   }
 

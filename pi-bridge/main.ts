@@ -19,7 +19,6 @@ export function activate(host: Host, pi: ExtensionAPI, file: string): void {
   pi.on("input", (event, ctx) => active(ctx)?.guard.onInput(event));
   pi.on("before_agent_start", (event, ctx) => active(ctx)?.onRunStart(event));
   pi.on("tool_call", (event, ctx) => active(ctx)?.onToolCall(event));
-  pi.on("tool_result", (event, ctx) => active(ctx)?.guard.onToolResult(event));
   pi.on("user_bash", (event, ctx) => active(ctx)?.guard.onUserBash(event));
   pi.on("agent_before_settle", (event, ctx) => active(ctx)?.guard.onFinish(event));
 }

@@ -42,8 +42,8 @@ export class DeclaredRules {
       at: now(),
       ms: 0,
     };
-    const book = policy.current();
     const byAgent = event === "tool_call";
+    const book = byAgent ? policy.forEvent : policy.current();
     const firings = byAgent ? book.holds.map(firingOf) : [];
     try {
       const { candidates, unsure } = book.evaluator.judge(call, () => this.#progress.read(book.evaluator));

@@ -12,8 +12,8 @@ export class PromptProgress {
   readonly #ctx: ExtensionContext;
   /** What each call wrote, as worked out before it ran: a glob means something else afterwards. */
   readonly #written = new Map<string, Written[]>();
-  /** The calls that ran and failed. A blocked or invalid call has the same kind of result, and did nothing. */
-  readonly #failed = new Set<string>();
+  /** The calls that were let through. One that was blocked or invalid fails in the same way, but did nothing. */
+  readonly #approved = new Set<string>();
   /** The entry before the run's first prompt. */
   #start: string | null | undefined;
 
@@ -24,15 +24,15 @@ export class PromptProgress {
   onPrompt(): void {
     this.#start = this.#ctx.sessionManager.getLeafId();
     this.#written.clear();
-    this.#failed.clear();
+    this.#approved.clear();
   }
 
   onBranchChange(): void {
     this.#start = undefined;
   }
 
-  onFailure(callId: string): void {
-    this.#failed.add(callId);
+  onApproved(callId: string): void {
+    this.#approved.add(callId);
   }
 
   writtenBy(call: ToolCall, evaluator: Evaluator): Written[] {
@@ -81,7 +81,7 @@ export class PromptProgress {
     const progress: Progress = { wrote: [], used: new Set() };
     const inputs = new Map<string, Record<string, unknown>>();
     const count = (id: string, tool: string, input: Record<string, unknown> = {}, failed: boolean): void => {
-      if (failed && !this.#failed.has(id)) return;
+      if (failed && !this.#approved.has(id)) return;
       progress.used.add(tool);
       // A command that fails may have written first. A file tool that fails has not.
       if (failed && (tool === "edit" || tool === "write")) return;

@@ -66,15 +66,7 @@ export class HandlerRun implements Ear {
       event: site.event,
       call: id !== undefined && input ? { id, tool, input, cwd: parts.ctx.cwd } : undefined,
     };
-    this.#record = {
-      kind: "handler",
-      event: site.event,
-      callId: id,
-      hook: site.hook.file,
-      handler: site.handler,
-      at: now(),
-      ms: 0,
-    };
+    this.#record = recordOf(site, event);
   }
 
   async run(handler: Handler, ctx: ExtensionContext): Promise<unknown> {
@@ -136,7 +128,7 @@ export class HandlerRun implements Ear {
   ): Promise<string | undefined> {
     const { ctx, hits, prompts, policy } = this.#parts;
     if (!ctx.hasUI && !this.#holdsCall) return undefined;
-    if (!this.#over && this.#isUsers) {
+    if (!this.#over) {
       this.#asked ??= { hit: hits.draft(this.#firing(this.#hearing.standing), this.#occasion) };
       hits.publish({ ...this.#asked.hit, outcome: "waiting" });
     }
@@ -154,11 +146,6 @@ export class HandlerRun implements Ear {
 
   get #holdsCall(): boolean {
     return this.site.event === "tool_call" && !this.#over;
-  }
-
-  /** Pi's own extensions hold no rules of the user's. */
-  get #isUsers(): boolean {
-    return this.site.hook.text !== undefined;
   }
 
   /** A throw in `tool_call` blocks the call. */
@@ -195,7 +182,7 @@ export class HandlerRun implements Ear {
     if (!hearing.withdrawNotices()) for (const show of this.#heldNotices) show();
     if (call) settleEchoes(`${record.hook} ${record.handler} ${call.tool} ${summarise(call.input)}`, hearing);
     if (hearing.all.length > 0) record.said = bounded(hearing.all);
-    if (hearing.standing.length === 0 || !(this.#isUsers || record.blocked)) return;
+    if (hearing.standing.length === 0) return;
 
     const hit = this.#parts.hits.draft(this.#firing(hearing.standing), this.#occasion);
     const { hit: { id } = hit, reply } = this.#asked ?? {};
@@ -222,6 +209,11 @@ export class HandlerRun implements Ear {
     const origin = { file: hook.file, handler, said: bounded(said) };
     return { kind: "hook", rule, scope: hook.scope, level, message: messageFrom(said), hook: origin };
   }
+}
+
+/** The record of a handler that starts now. */
+export function recordOf({ hook, event, handler }: Site, { toolCallId }: HookEvent): HandlerRecord {
+  return { kind: "handler", event, callId: toolCallId, hook: hook.file, handler, at: now(), ms: 0 };
 }
 
 /** The last sayings are kept, since the verdict comes last. */

@@ -1,19 +1,20 @@
 import { dirname, parse, sep } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Adjustment } from "../adjustment.ts";
 import { blocks } from "../levels.ts";
 import type { Parts } from "../parts.ts";
-import type { StoredLevel } from "../rules/model.ts";
 import { textOf } from "../text.ts";
+import { now } from "../trace/recorder.ts";
 import type { Handler, Loaded } from "../trace/runner.ts";
-import { HandlerRun, type HookEvent, type Site } from "./handler-run.ts";
+import { HandlerRun, recordOf, type HookEvent, type Site } from "./handler-run.ts";
 import { Hook } from "./hook.ts";
+import { verdictIn } from "./verdict.ts";
 
 /** Stands between Pi and other extensions' handlers. */
 export class HookWatcher {
   readonly hooks: Hook[] = [];
   readonly #parts: Parts;
   readonly #running = new Set<HandlerRun>();
-  #storedLevels: readonly StoredLevel[] | undefined;
   #closed = false;
 
   constructor(parts: Parts) {
@@ -23,22 +24,13 @@ export class HookWatcher {
   watch(loaded: Loaded): (event: string, index: number, handler: Handler) => Handler {
     const hook = new Hook(loaded);
     this.hooks.push(hook);
-    return (event, index, handler) => async (payload, ctx) => {
+    return (event, index, handler) => (payload, ctx) => {
       if (this.#closed) return handler(payload, ctx);
       const site = { hook, event, handler: index };
-      const run = new HandlerRun(this.#parts, site, payload as HookEvent, this.#adjustmentsFor(site));
-      this.#running.add(run);
-      try {
-        return await run.run(hook.refreshed(event, index) ?? handler, ctx);
-      } finally {
-        this.#running.delete(run);
-      }
+      return hook.text === undefined
+        ? this.#time(site, handler, payload as HookEvent, ctx)
+        : this.#run(site, hook.refreshed(event, index) ?? handler, payload as HookEvent, ctx);
     };
-  }
-
-  /** The rules files are looked at once for each event, however many handlers it has. */
-  onEvent(): void {
-    this.#storedLevels = undefined;
   }
 
   /** All extensions send through one function. The sender is the running handler whose code is on the stack. */
@@ -55,12 +47,30 @@ export class HookWatcher {
     this.#closed = true;
   }
 
+  async #run(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
+    const run = new HandlerRun(this.#parts, site, event, this.#adjustmentsFor(site));
+    this.#running.add(run);
+    try {
+      return await run.run(handler, ctx);
+    } finally {
+      this.#running.delete(run);
+    }
+  }
+
+  /** Pi's own extensions hold no rules of the user's, so they are only timed. */
+  async #time(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
+    const record = recordOf(site, event);
+    const result = await handler(event, ctx);
+    record.ms = now() - record.at;
+    if (verdictIn(site.event, result, undefined)?.voice === "block") record.blocked = true;
+    this.#parts.recorder.add(record);
+    return result;
+  }
+
   /** A stored level counts only in the rules file of its hook's own scope, so a project cannot weaken a personal hook. */
   #adjustmentsFor({ hook, event, handler }: Site): Adjustment[] {
-    this.#storedLevels ??= this.#parts.policy.current().storedLevels;
-    const stored = this.#storedLevels.filter(
-      (level) => level.hook === hook.file && level.scope === hook.scope,
-    );
+    const { storedLevels } = this.#parts.policy.forEvent;
+    const stored = storedLevels.filter((level) => level.hook === hook.file && level.scope === hook.scope);
     // A level that is stored on top of a source edit also decides what the handler as loaded says.
     const edited = hook.adjustments.map((adjustment) => {
       const above = adjustment.says && stored.find(({ rule, says }) => says && rule === adjustment.rule);

@@ -96,7 +96,7 @@ export class HitLog {
   }
 
   /** Places the hits of a call whose changes could only be seen once it had run, as a shell command's. */
-  onResult(callId: string): void {
+  onCallEnd(callId: string): void {
     const open = this.#open.get(callId);
     if (!open) return;
     this.#open.delete(callId);
@@ -109,11 +109,6 @@ export class HitLog {
       if (!hit.places.some(({ file }) => placed.has(file))) continue;
       this.#emit({ ...hit, places: hit.places.map((place) => placed.get(place.file) ?? place) });
     }
-  }
-
-  /** An aborted call has no result. */
-  forgetOpenCalls(): void {
-    this.#open.clear();
   }
 
   #emit(hit: Hit): void {

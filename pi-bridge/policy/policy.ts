@@ -18,6 +18,7 @@ export class Policy {
   readonly #project: FollowedFile;
   readonly #personal: FollowedFile;
   #book: Rulebook | undefined;
+  #isFresh = false;
   #reported = new Set<string>();
 
   constructor(layout: Layout, trust: Trust, terminal: Terminal, onChange: () => void) {
@@ -34,8 +35,18 @@ export class Policy {
     return this.#book ?? this.current();
   }
 
+  /** The rules for the event that is under way. The disk is looked at once, however many handlers ask. */
+  get forEvent(): Rulebook {
+    return this.#isFresh ? this.latest : this.current();
+  }
+
+  onEvent(): void {
+    this.#isFresh = false;
+  }
+
   /** The rules as their files stand now. */
   current(): Rulebook {
+    this.#isFresh = true;
     const [project, personal] = [this.#project.touched(), this.#personal.touched()];
     if (this.#book && !project && !personal) return this.#book;
 

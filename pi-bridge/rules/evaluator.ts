@@ -70,13 +70,17 @@ export class Evaluator {
     const concerned = effects.refusal
       ? index.all
       : index.concerning(effects.runs, [touches.read, touches.write]);
+    const isUndecided = touches.read.undecided.size + touches.write.undecided.size > 0;
+    const refusal = effects.refusal ?? (isUndecided ? refusalFor("entries") : undefined);
+    const unsure = refusal ? [refusal, ...effects.unsure] : effects.unsure;
+    if (concerned.length === 0) return { candidates: [], unsure };
+
     const moment: Moment = Object.assign(this.#finish(progress), {
       tool: call.tool,
       runs: effects.runs,
       touches: (kind, set) => touches[kind].bySet.get(set) ?? [],
       texts: () => textsIn(call, effects),
     } satisfies Partial<Moment>);
-
     const undecided = new Set([...touches.read.undecided, ...touches.write.undecided]);
     const candidates: Candidate[] = [];
     for (const filed of concerned) {
@@ -84,8 +88,7 @@ export class Evaluator {
         this.#try(filed, filed.when, moment, effects) ?? unchecked(filed, call, effects, undecided);
       if (candidate) candidates.push(candidate);
     }
-    const refusal = effects.refusal ?? (undecided.size > 0 ? refusalFor("entries") : undefined);
-    return { candidates, unsure: refusal ? [refusal, ...effects.unsure] : effects.unsure };
+    return { candidates, unsure };
   }
 
   /** The rules with `finishes` that hold now that the agent is about to settle. */

@@ -14,6 +14,8 @@ interface Node {
   path: string;
   children: Map<string, Node>;
   members: Member[];
+  /** The children that may turn out to be links, or lead to one. */
+  followed: Map<string, Node>;
   /** Which children are links and which are folders, as of the folder's `changed` time. */
   seen?: { changed: number; links: Node[]; folders: Node[] };
 }
@@ -48,7 +50,7 @@ const MANY = 16;
 export class GlobIndex {
   readonly ground: Ground;
   readonly #sets: GlobSet[] = [];
-  readonly #top: Node = { path: "", children: new Map(), members: [] };
+  readonly #top: Node = nodeAt("");
   /** The folders below which links are watched for, by path. */
   readonly #watched = new Map<string, Node>();
 
@@ -57,7 +59,7 @@ export class GlobIndex {
   }
 
   get isEmpty(): boolean {
-    return this.#watched.size === 0;
+    return this.#sets.length === 0;
   }
 
   /** The keys that could match something in this folder. */
@@ -77,7 +79,17 @@ export class GlobIndex {
       const watched =
         this.#watched.get(start) ?? this.#descend(this.#top, start.replace(/\/$/, "").split("/"));
       this.#watched.set(start, watched);
-      this.#descend(watched, namesIn(glob.base.slice(start.length))).members.push({ set, glob });
+      this.#descend(watched, namesIn(glob.base.slice(start.length)), true).members.push({ set, glob });
+    }
+  }
+
+  /** Like `add`, but links on the way to the globs' bases are resolved once, and cost later calls nothing. */
+  addFixed(set: GlobSet): void {
+    this.#sets.push(set);
+    for (const glob of set.includes) {
+      for (const base of new Set([glob.base, realPath(this.ground.host, glob.base)])) {
+        this.#descend(this.#top, base.split("/")).members.push({ set, glob });
+      }
     }
   }
 
@@ -127,17 +139,22 @@ export class GlobIndex {
     found.holdsBase ||= node !== undefined && node.children.size > 0;
   }
 
-  #descend(from: Node, names: readonly string[]): Node {
+  #descend(from: Node, names: readonly string[], follow = false): Node {
     let node = from;
     for (const name of names) {
       const key = pathKey(this.ground.host, name);
       const path = node === this.#top ? name : `${node.path}/${name}`;
-      const child = node.children.get(key) ?? { path, children: new Map(), members: [] };
+      const child = node.children.get(key) ?? nodeAt(path);
       node.children.set(key, child);
+      if (follow) node.followed.set(key, child);
       node = child;
     }
     return node;
   }
+}
+
+function nodeAt(path: string): Node {
+  return { path, children: new Map(), members: [], followed: new Map() };
 }
 
 function survey(folder: Node, host: Host): NonNullable<Node["seen"]> {
@@ -146,12 +163,12 @@ function survey(folder: Node, host: Host): NonNullable<Node["seen"]> {
   const settled = Math.abs(Date.now() - changed) > TICK_MS;
   folder.seen = { changed: settled ? changed : NaN, links: [], folders: [] };
   const listed =
-    folder.children.size > MANY &&
+    folder.followed.size > MANY &&
     new Map(list(folder.path).map((entry) => [pathKey(host, entry.name), entry]));
-  for (const [key, child] of changed === 0 ? [] : folder.children) {
+  for (const [key, child] of changed === 0 ? [] : folder.followed) {
     const entry = listed ? listed.get(key) : entryAt(child.path);
     if (entry?.isSymbolicLink()) folder.seen.links.push(child);
-    if (entry && child.children.size > 0) folder.seen.folders.push(child);
+    if (entry && child.followed.size > 0) folder.seen.folders.push(child);
   }
   return folder.seen;
 }

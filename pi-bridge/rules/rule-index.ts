@@ -34,7 +34,8 @@ export class RuleIndex {
     const index = (): GlobIndex => new GlobIndex(ground);
     this.globs = { writes: index(), reads: index(), wrote: index(), uncommitted: index() };
     this.all = rules.map((rule, order) => {
-      const prepare = (condition: Condition): Test => this.#prepare(condition);
+      // Moving one of the guard's own folders is itself guarded, so those are looked up only once.
+      const prepare = (condition: Condition): Test => this.#prepare(condition, rule.name === SELF_GUARD);
       const when = alternatives(rule.when).map(prepare);
       if (rule.name === SELF_GUARD) {
         for (const test of when) test.counts = altersFile;
@@ -62,12 +63,12 @@ export class RuleIndex {
     return [...found].sort((a, b) => a.order - b.order);
   }
 
-  #prepare(condition: Condition): Test {
+  #prepare(condition: Condition, fixed: boolean): Test {
     return {
       finishes: condition.finishes ?? false,
       tool: alternatives(condition.tool),
       runs: alternatives(condition.runs).map((text) => new RunPattern(text, this.ground)),
-      writes: this.#globSet(condition, "writes"),
+      writes: this.#globSet(condition, "writes", fixed),
       reads: this.#globSet(condition, "reads"),
       contains: alternatives(condition.contains),
       wrote: this.#globSet(condition, "wrote"),
@@ -77,10 +78,11 @@ export class RuleIndex {
     };
   }
 
-  #globSet(condition: Condition, key: PathKey): GlobSet | undefined {
+  #globSet(condition: Condition, key: PathKey, fixed = false): GlobSet | undefined {
     if (condition[key] === undefined) return undefined;
     const set = globSet(alternatives(condition[key]), this.ground);
-    this.globs[key].add(set);
+    if (fixed) this.globs[key].addFixed(set);
+    else this.globs[key].add(set);
     return set;
   }
 

@@ -32,27 +32,28 @@ interface Costed {
 export function describeEvent(name: string, event: unknown, at: number): EventRecord {
   const record: EventRecord = { kind: "event", event: name, at };
   if (typeof event !== "object" || event === null) return record;
-  const { toolCallId, parentToolCallId, toolName, message, ...rest } = event as Described;
+  const fields: Described = event;
+  const { toolCallId, parentToolCallId, toolName, message } = fields;
 
   if (toolCallId !== undefined) {
     record.callId = toolCallId;
     record.tool = toolName;
     if (parentToolCallId !== undefined) record.parentCallId = parentToolCallId;
     if (name === "tool_execution_start") {
-      record.detail = summarise(rest.args);
-      record.input = preview(rest.args ?? {}, { left: PREVIEW_LENGTH }) as Record<string, unknown>;
+      record.detail = summarise(fields.args);
+      record.input = preview(fields.args ?? {}, { left: PREVIEW_LENGTH }) as Record<string, unknown>;
     } else if (name === "tool_execution_end") {
-      record.ms = rest.durationMs;
-      record.failed = rest.isError;
+      record.ms = fields.durationMs;
+      record.failed = fields.isError;
     }
   } else if (name === "message_start" || name === "message_end") {
     record.detail = message?.role;
   } else {
-    const detail = rest.prompt ?? rest.title ?? rest.model?.id ?? rest.reason;
+    const detail = fields.prompt ?? fields.title ?? fields.model?.id ?? fields.reason;
     if (typeof detail === "string") record.detail = oneLine(detail, SUMMARY_LENGTH);
   }
 
-  const usage = (name === "message_end" ? message : (rest.compactionEntry ?? rest.summaryEntry))?.usage;
+  const usage = (name === "message_end" ? message : (fields.compactionEntry ?? fields.summaryEntry))?.usage;
   if (usage) {
     const { input, output, cacheRead, cacheWrite, cost } = usage;
     record.usage = { input, output, cacheRead, cacheWrite, cost: cost?.total ?? 0 };

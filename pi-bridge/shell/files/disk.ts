@@ -1,5 +1,13 @@
 /** Looks at the disk. What cannot be looked at counts as absent, so nothing here throws. */
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import type { Dirent, Stats } from "node:fs";
 import { homedir } from "node:os";
 import { LIMITS } from "../effects.ts";
@@ -50,11 +58,10 @@ export function readText(file: string): string | undefined {
 /** The path with every link followed, also where its end, or a link's target, does not exist yet. */
 export function realPath(host: Host, path: string, links = 0): string {
   if (path.length > MAX_PATH || parentOf(path) === path) return path;
-  const entry = entryAt(path);
-  const real = entry && attempt(() => realpathSync.native(path));
+  const real = existsSync(path) && attempt(() => realpathSync.native(path));
   if (real) return host.windows ? resolvePath(host, path, real) : real;
   const folder = realPath(host, parentOf(path), links);
-  const target = entry?.isSymbolicLink() && links < MAX_LINKS && attempt(() => readlinkSync(path));
+  const target = entryAt(path)?.isSymbolicLink() && links < MAX_LINKS && attempt(() => readlinkSync(path));
   return target
     ? realPath(host, resolvePath(host, folder, target), links + 1)
     : childOf(folder, nameOf(path));

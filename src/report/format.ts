@@ -1,7 +1,5 @@
 /** Figures as the report and the views show them. */
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-
 export function formatDuration(ms: number): string {
   if (ms < 9.95) return `${Number(ms.toFixed(1))} ms`;
   if (ms < 999.5) return `${Math.round(ms)} ms`;
@@ -16,9 +14,11 @@ function twoUnits(amount: number, large: string, small: string): string {
   return `${Math.floor(amount / 60)} ${large}${rest > 0 ? ` ${rest} ${small}` : ""}`;
 }
 
-/** Such as `950`, `12.3K` or `1.2M`. */
+/** Such as `950`, `12.3K` or `1.2M`. `Intl` could do it, but is slow to start, and the status bar needs this at once. */
 export function formatCount(count: number): string {
-  return compact.format(count);
+  if (count < 999.5) return String(Math.round(count));
+  if (count < 999_950) return `${Math.round(count / 100) / 10}K`;
+  return `${Math.round(count / 100_000) / 10}M`;
 }
 
 export function formatCost(dollars: number): string {

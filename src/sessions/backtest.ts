@@ -23,7 +23,7 @@ export interface Backtest {
   notReplayed: string[];
 }
 
-export interface BacktestOptions {
+interface BacktestOptions {
   /** Aborting it rejects the backtest with the signal's reason. */
   signal?: AbortSignal;
   /** `done` goes from 0 to 1. */

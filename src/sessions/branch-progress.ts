@@ -1,19 +1,22 @@
 import type { Progress, Written } from "../../pi-bridge/rules/evaluator.ts";
 import type { Entry } from "./entries.ts";
 
-/** One thing that the agent did after a prompt, linked to what it did before on the same branch. */
-interface Step {
-  before: Step | undefined;
-  tool?: string;
-  wrote?: Written[];
-  /** A rule sent the agent back here, which it does once a prompt. */
-  sentBack?: true;
-}
+type Deed =
+  | { kind: "call"; tool: string; wrote: Written[] }
+  /** A rule sent the agent back, which it does once a prompt. */
+  | { kind: "sent-back" }
+  | { kind: "follow-up" };
 
-/** What the agent has done since the prompt, for each entry of a session file as it is read in order. */
+/** One thing that happened in a run, linked to what happened before it on the same branch. */
+type Step = Deed & { before: Step | undefined };
+
+/** What the agent has done in a run, for each entry of a session file as it is read in order. */
 export class BranchProgress {
+  /** Since the latest prompt or follow-up. */
   progress: Progress = { wrote: [], used: new Set() };
-  /** Whether the agent has been sent back since the prompt. */
+  /** Since each prompt of the run, oldest first. */
+  sinceEach: Progress[] = [this.progress];
+  /** Whether the agent has been sent back since the latest prompt. */
   sentBack = false;
 
   readonly #stepAt = new Map<string, Step | undefined>();
@@ -32,31 +35,48 @@ export class BranchProgress {
 
   ran(tool: string, written: Written[]): void {
     const wrote = written.filter((each) => !this.#written.has(each));
-    if (wrote.length > 0 || !this.progress.used.has(tool)) this.#take({ before: this.#step, tool, wrote });
+    if (wrote.length > 0 || !this.progress.used.has(tool)) this.#add({ kind: "call", tool, wrote });
   }
 
   sendBack(): void {
-    this.#take({ before: this.#step, sentBack: true });
+    this.#add({ kind: "sent-back" });
+  }
+
+  followUp(): void {
+    this.#add({ kind: "follow-up" });
+  }
+
+  #add(deed: Deed): void {
+    this.#take({ ...deed, before: this.#step });
   }
 
   #moveTo(target: Step | undefined): void {
     if (target === this.#step) return;
-    this.progress = { wrote: [], used: new Set() };
-    this.sentBack = false;
-    this.#written.clear();
     this.#step = undefined;
+    this.sinceEach = [];
+    this.#beginPrompt();
     const path: Step[] = [];
     for (let step = target; step; step = step.before) path.push(step);
     for (const step of path.reverse()) this.#take(step);
   }
 
+  #beginPrompt(): void {
+    this.progress = { wrote: [], used: new Set() };
+    this.sinceEach.push(this.progress);
+    this.sentBack = false;
+    this.#written.clear();
+  }
+
   #take(step: Step): void {
     this.#step = step;
-    this.sentBack ||= step.sentBack === true;
-    if (step.tool !== undefined) this.progress.used.add(step.tool);
-    for (const written of step.wrote ?? []) {
-      this.progress.wrote.push(written);
-      this.#written.add(written);
+    if (step.kind === "follow-up") this.#beginPrompt();
+    else if (step.kind === "sent-back") this.sentBack = true;
+    else {
+      for (const file of step.wrote) this.#written.add(file);
+      for (const { used, wrote } of this.sinceEach) {
+        used.add(step.tool);
+        for (const file of step.wrote) wrote.push(file);
+      }
     }
   }
 }

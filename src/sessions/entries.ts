@@ -21,7 +21,8 @@ type Content =
   | { kind: "name"; name: string | undefined }
   | { kind: "system"; message: SystemMessage }
   | { kind: "prompt"; text: string; sentAt: number | undefined }
-  | { kind: "steering" }
+  /** Typed while the agent worked: a steering message or a follow-up. */
+  | { kind: "queued" }
   | { kind: "reply"; requestedAt: number | undefined; calls: RecordedCall[]; cutShort: boolean }
   | ({ kind: "result"; nested: NestedCall[] } & Ending)
   | { kind: "shell"; command: string }
@@ -41,11 +42,16 @@ export interface Ending {
   callId: string;
   tool: string;
   failed: boolean;
+  /** False for a call that was blocked, invalid or to an unknown tool, as far as the file tells. */
+  ran: boolean;
   /** Absent for a call that never ran, and in older sessions. */
   ms: number | undefined;
 }
 
-export type NestedCall = RecordedCall & Ending;
+type NestedCall = RecordedCall & Ending;
+
+/** How Pi's shell tool ends the output of a failed command. In older sessions, nothing else shows that it ran. */
+const COMMAND_STATUS = /^Command (exited with|timed out|aborted|terminated)/m;
 
 type Fields = Record<string, unknown>;
 
@@ -98,6 +104,7 @@ function contentOfMessage(raw: Fields): Content | undefined {
         callId: text(raw.toolCallId) ?? "",
         tool: text(raw.toolName) ?? "",
         failed: raw.isError === true,
+        ran: raw.isError !== true || "durationMs" in raw || COMMAND_STATUS.test(textOf(raw.content)),
         ms: number(raw.durationMs),
         nested: list(fields(raw.nestedCalls)?.calls).map(nestedCallOf),
       };
@@ -113,7 +120,7 @@ function callOf(raw: Fields): RecordedCall {
 }
 
 function nestedCallOf(raw: Fields): NestedCall {
-  return { ...callOf(raw), failed: raw.status !== "ok", ms: number(raw.durationMs) };
+  return { ...callOf(raw), failed: raw.status !== "ok", ran: true, ms: number(raw.durationMs) };
 }
 
 function usageOf(raw: Fields): Usage | undefined {

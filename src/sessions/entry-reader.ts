@@ -37,7 +37,7 @@ export class EntryReader {
     if (entry.kind === "reply" || entry.kind === "result") this.#run.lastActive = entry.at;
     if (entry.kind !== "prompt") return entry;
     const { sentAt = entry.at } = entry;
-    if (sentAt > this.#run.began && sentAt < this.#run.lastActive) return { ...entry, kind: "steering" };
+    if (sentAt > this.#run.began && sentAt < this.#run.lastActive) return { ...entry, kind: "queued" };
     this.#run.began = entry.at;
     return entry;
   }

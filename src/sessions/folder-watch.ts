@@ -2,7 +2,7 @@ import { existsSync, watch, type FSWatcher } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export interface WatchOptions {
+interface WatchOptions {
   /** Asked again before each scan. The folders need not exist. */
   folders(): Iterable<string>;
   scan(): Promise<void>;
@@ -30,7 +30,8 @@ export class FolderWatch {
   /** Resolves once a scan that began after this call has ended. */
   refresh(): Promise<void> {
     this.#next ??= this.#last.then(() => this.#scan());
-    this.#last = this.#next;
+    // A scan that fails is its caller's to hear of, and must not be the last.
+    this.#last = this.#next.catch(() => undefined);
     return this.#next;
   }
 

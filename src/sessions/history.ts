@@ -19,7 +19,7 @@ export interface Summary {
   firstPrompt?: string | undefined;
 }
 
-export interface HistoryOptions {
+interface HistoryOptions {
   agentDir: string;
   workspace: Workspace;
   /** A file is new or has grown. `hits` are the ones added since it was last read. */

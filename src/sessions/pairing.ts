@@ -22,7 +22,7 @@ interface Peer extends Announcement {
   dropped: boolean;
 }
 
-export interface PairingOptions {
+interface PairingOptions {
   agentDir: string;
   workspace: Workspace;
   role: Role;

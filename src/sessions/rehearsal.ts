@@ -58,7 +58,10 @@ export class Rehearsal {
   #branch = new BranchProgress();
   /** The calls of this turn, each with what it writes if it runs. */
   readonly #begun = new Map<string, Written[]>();
+  /** A nested call that was blocked is recorded just as one that failed, so only its hit tells. */
   readonly #blocked = new Set<string>();
+  /** Set while the latest message is a reply with no calls. `hit` is what the rule made of that finish. */
+  #stop: { hit?: BacktestHit | undefined } | undefined;
 
   constructor(layout: Layout, rule: DeclaredRule) {
     this.#rule = rule;
@@ -76,12 +79,15 @@ export class Rehearsal {
   open(session: PastSession): void {
     this.#session = session;
     this.#branch = new BranchProgress();
+    this.#stop = undefined;
   }
 
   take(entry: Entry): void {
     if (this.#needsProgress) this.#branch.enter(entry);
     if (entry.kind === "reply") this.#reply(entry);
     else if (entry.kind === "result") this.#result(entry);
+    else if (entry.kind === "prompt") this.#stop = undefined;
+    else if (entry.kind === "queued") this.#queued();
     else if (entry.kind === "hit" && entry.hit.call && entry.hit.outcome === "blocked")
       this.#blocked.add(entry.hit.call.id);
     else if (entry.kind === "shell" && this.#rule.includeUser && this.#isOriginal(entry))
@@ -112,11 +118,22 @@ export class Rehearsal {
     this.#begun.clear();
     this.#blocked.clear();
     for (const call of reply.calls) this.#begin(call, reply.at, original);
-    if (reply.calls.length > 0 || reply.cutShort || this.#branch.sentBack || !this.#needsProgress) return;
-    const [candidate] = this.#evaluator.judgeFinish(() => this.#branch.progress);
+    this.#stop = reply.calls.length === 0 && this.#needsProgress ? {} : undefined;
+    if (!this.#stop || reply.cutShort || this.#branch.sentBack) return;
+    const [candidate] = this.#branch.sinceEach.flatMap((since) => this.#evaluator.judgeFinish(() => since));
     if (!candidate) return;
     this.#branch.sendBack();
-    if (original) this.#record(candidate, { at: reply.at, summary: "The agent was about to settle" });
+    if (!original) return;
+    this.#record(candidate, { at: reply.at, summary: "The agent was about to settle" });
+    this.#stop.hit = this.hits.at(-1);
+  }
+
+  /** After a stop, a queued message is a follow-up: a prompt of its own, and Pi had not been about to settle. */
+  #queued(): void {
+    if (!this.#stop) return;
+    if (this.#stop.hit) this.hits.splice(this.hits.lastIndexOf(this.#stop.hit), 1);
+    this.#stop = undefined;
+    this.#branch.followUp();
   }
 
   #result(result: EntryOf<"result">): void {
@@ -151,8 +168,8 @@ export class Rehearsal {
       this.#record(candidates[0], { at, callId, tool: call.tool, summary: summarise(call.input) });
   }
 
-  #end({ callId, tool, failed }: Ending): void {
-    if (!this.#needsProgress || this.#blocked.has(callId)) return;
+  #end({ callId, tool, failed, ran }: Ending): void {
+    if (!this.#needsProgress || !ran || this.#blocked.has(callId)) return;
     // A command that fails may have written its files first. An edit that fails has not.
     const wroteNothing = failed && (tool === "edit" || tool === "write");
     this.#branch.ran(tool, wroteNothing ? [] : (this.#begun.get(callId) ?? []));

@@ -32,7 +32,7 @@ export class Replay {
     switch (entry.kind) {
       case "prompt":
         return yield promptRecord(entry);
-      case "steering":
+      case "queued":
         return yield { kind: "event", event: "input", at };
       case "shell":
         return yield { kind: "event", event: "user_bash", at };

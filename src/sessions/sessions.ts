@@ -10,7 +10,7 @@ import { Workspace } from "./workspace.ts";
 /** The most nodes that all the trees hold together, at about 400 bytes each. */
 const MAX_NODES = 100_000;
 
-export interface SessionsOptions {
+interface SessionsOptions {
   agentDir: string;
   /** The workspace's folders. */
   folders: readonly string[];
@@ -20,7 +20,7 @@ export interface SessionsOptions {
 }
 
 /** Events are emitted at once and can come hundreds of times a second, so a listener coalesces its redraws. */
-export interface SessionsEvents {
+interface SessionsEvents {
   /** A session came, went, was renamed or changed its state, or `mismatches` or `unreachable` changed. */
   sessions: [];
   /** A session's tree and tally changed, or would on `load`. */

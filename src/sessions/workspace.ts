@@ -7,11 +7,25 @@ export function foldName(name: string, platform: NodeJS.Platform = process.platf
   return platform === "win32" ? name.toLowerCase() : name;
 }
 
-/** Whether `path` is `folder` or lies below it, by their spelling alone. */
-export function liesIn(folder: string, path: string, platform: NodeJS.Platform = process.platform): boolean {
+/**
+ * The way from `folder` down to `path`, with forward slashes and as `path` spells it. It is empty for the folder
+ * itself, and undefined for a path outside it. Links are not followed.
+ */
+export function pathWithin(folder: string, path: string, platform = process.platform): string | undefined {
   const paths = platform === "win32" ? win32 : posix;
   const relative = paths.relative(foldName(folder, platform), foldName(path, platform));
-  return relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative);
+  const steps = relative.split(paths.sep);
+  if (steps[0] === ".." || paths.isAbsolute(relative)) return undefined;
+  return relative && paths.resolve(path).split(paths.sep).slice(-steps.length).join("/");
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function liesIn(folder: string, path: string, platform = process.platform): boolean {
+  return pathWithin(folder, path, platform) !== undefined;
+}
+
+export function isSamePath(a: string, b: string, platform = process.platform): boolean {
+  return pathWithin(a, b, platform) === "";
 }
 
 /** The folders whose sessions a client may see. */

@@ -82,6 +82,44 @@ describe("a backtest", () => {
     assert.equal((await caught(needsTest)).length, 1);
   });
 
+  it("takes a follow-up for a prompt, and judges each prompt's finish only when the run ends", async () => {
+    const followedUp = (path: string) => {
+      const file = session();
+      const timestamp = tick();
+      file.call("write", { path: "src/a.ts" }).reply().message({ role: "user", content: "then", timestamp });
+      file
+        .call("write", { path })
+        .call("bash", { command: `git commit ${path}` })
+        .reply();
+      return file.id;
+    };
+    followedUp("test/a.ts");
+    const untested = followedUp("README.md");
+    assert.deepEqual(
+      (await run(needsTest)).hits.map((each) => each.session),
+      [untested],
+    );
+    assert.deepEqual(await caught({ when: { runs: "git commit", wrote: "src/**" } }), []);
+  });
+
+  it("counts a call that ran and failed, and not one that never ran", async () => {
+    const failure = (text: string) => ({ isError: true, content: [{ type: "text", text }] });
+    for (const [name, result] of Object.entries({
+      blocked: failure("A hook said no."),
+      timed: { ...failure("It broke."), durationMs: 3 },
+      older: failure("output\n\nCommand exited with code 1"),
+    }))
+      session().call("bash", { command: "touch src/a.ts" }, result).call("read", { path: name });
+    assert.deepEqual(await caught({ when: { tool: "read", wrote: "src/**" } }), ["older", "timed"]);
+    assert.deepEqual(await caught({ when: { tool: "read" }, unless: { used: "bash" } }), ["blocked"]);
+  });
+
+  it("finds the sessions in a folder named by settings with a byte order mark", async () => {
+    project.write(".pi/settings.json", '\uFEFF{ "sessionDir": "runs" }');
+    session({ folder: project.path("runs") }).call("read", { path: ".env" });
+    assert.deepEqual(await caught({ when: { reads: ".env" } }), [".env"]);
+  });
+
   it("runs no command, and names the conditions that it left open", async () => {
     session().call("bash", { command: "git commit" });
     const rule = {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { describe, it } from "mocha";
-import { formatCost, formatDuration } from "../../../src/report/format.ts";
+import { formatCost, formatCount, formatDuration } from "../../../src/report/format.ts";
 import { renderReport } from "../../../src/report/report.ts";
 import { Timeline } from "../../../src/sessions/timeline.ts";
 import { end, handler, hit, start, turn } from "./support.ts";
@@ -109,5 +109,13 @@ describe("the run report", () => {
       "1 h 30 min",
     ]);
     assert.deepEqual([0, 0.001, 1.239].map(formatCost), ["$0.00", "<$0.01", "$1.24"]);
+  });
+});
+
+describe("a count", () => {
+  it("is shortened as Intl shortens it", () => {
+    const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+    for (const count of [0, 950, 999, 1000, 12_345, 999_949, 999_950, 1_250_000])
+      assert.equal(formatCount(count), compact.format(count));
   });
 });

@@ -1,13 +1,13 @@
 /** New rules, made from a file or from a call that the agent made. */
 import { statSync } from "node:fs";
-import { basename, relative, resolve, sep } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import type { Layout } from "../../pi-bridge/layout.ts";
 import { type Call, effectsOf } from "../../pi-bridge/rules/call.ts";
 import { literalGlob } from "../../pi-bridge/rules/globs.ts";
 import type { AutomationSpec, Condition, RuleSpec } from "../../pi-bridge/rules/schema.ts";
 import { type Access, type Run, UNKNOWN } from "../../pi-bridge/shell/effects.ts";
 import { hostAt } from "../../pi-bridge/shell/files/disk.ts";
-import { liesIn } from "../sessions/workspace.ts";
+import { pathWithin } from "../sessions/workspace.ts";
 import { realPath } from "./files.ts";
 
 /** A rule that is not in a file yet. `title` says what it would do, for a list to choose from. */
@@ -44,8 +44,7 @@ export function draftsForCall({ root }: Layout, call: Call): Draft[] {
 }
 
 function guard(root: string, { kind, path }: Pick<Access, "kind" | "path">): Draft {
-  const inside = [root, realPath(root)].find((folder) => liesIn(folder, path));
-  const place = inside === undefined ? resolve(path) : relative(inside, path);
+  const place = pathWithin(root, path) ?? pathWithin(realPath(root), path) ?? resolve(path);
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const glob = place === "" ? "**" : literalGlob(place) + (isFolder ? "/**" : "");
   const shown = place.replaceAll(sep, "/") || "the project";

@@ -5,7 +5,8 @@ import type { Level } from "../../pi-bridge/levels.ts";
 export interface Rule {
   /** Unique within a scope, and unchanged by a change of level. */
   name: string;
-  kind: "declared" | "hook" | "automation" | "built-in";
+  /** `invalid` stands for an entry or a hook that is too faulty to be read as a rule. */
+  kind: "declared" | "hook" | "automation" | "built-in" | "invalid";
   scope: Scope;
   /** An automation is at `notify` while it is enabled. */
   level: Level;

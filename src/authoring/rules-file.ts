@@ -1,5 +1,5 @@
 /** Changes to a rules file. Each keeps the file's comments and layout, and is parsed before it is offered. */
-import { relative, resolve, sep } from "node:path";
+import nativePaths, { type PlatformPath } from "node:path";
 import { extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
 import type { Problem } from "../../pi-bridge/protocol.ts";
 import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
@@ -55,8 +55,8 @@ export function storeLevels(
 }
 
 /** Relative and with forward slashes, so that the entry holds in every checkout, even if the folder is a link. */
-function portablePath(folder: string, file: string): string {
-  const fromTarget = relative(realPath(folder), file);
-  const path = realPath(resolve(folder, fromTarget)) === file ? fromTarget : relative(folder, file);
-  return path.replaceAll(sep, "/");
+export function portablePath(folder: string, file: string, paths: PlatformPath = nativePaths): string {
+  const fromTarget = paths.relative(realPath(folder), file);
+  const leadsThere = realPath(paths.resolve(folder, fromTarget)) === file;
+  return (leadsThere ? fromTarget : paths.relative(folder, file)).replaceAll(paths.sep, "/");
 }

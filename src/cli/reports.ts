@@ -1,5 +1,6 @@
 /** The commands that only read. */
 import { readFileSync } from "node:fs";
+import { extensionsDir } from "../../pi-bridge/layout.ts";
 import type { Descriptor, Problem } from "../../pi-bridge/protocol.ts";
 import { located, messageOf, plural } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
@@ -21,12 +22,7 @@ export async function list(project: Project, { scope, json }: Request): Promise<
   else if (rows.length > 0) print(table([["RULE", "LEVEL", "SCOPE", "KIND", "STATE", "MESSAGE"], ...rows]));
   else print("There are no rules. `hooklens new` lists the presets.");
 
-  // The list lacks whatever these faults hide.
-  const unread = project.hooks.flatMap(({ rules, findings }) =>
-    rules.length > 0 ? [] : findings.filter(isError),
-  );
-  for (const problem of [...project.rulesFiles.flatMap(({ problems }) => problems), ...unread])
-    warn(shown(problem));
+  for (const problem of project.rulesFiles.flatMap(({ problems }) => problems)) warn(shown(problem));
   for (const descriptor of unreachable) warn(unreached(descriptor).message);
   return project.rulesFiles.some(({ unreadable }) => unreadable) ? 2 : 0;
 }
@@ -125,33 +121,31 @@ export async function doctor(project: Project, { json }: Request): Promise<numbe
   const { observedFindings } = await import("../sessions/observed.ts");
   const observed = [...observedFindings(links, project.hooks), ...unreachable.map(unreached)];
   const findings = project.findings(observed, process.cwd());
-  if (json) printJson(findings);
-  else if (findings.length === 0) print(`Found nothing wrong with ${plural(project.rules.length, "rule")}.`);
-  else
-    print(
-      findings
-        .map((each) => shown({ ...each, message: `${each.severity}: ${each.message} [${each.code}]` }))
-        .join("\n"),
-    );
-
-  if (
-    project.trust === "undecided" &&
-    links.length === 0 &&
-    project.rules.some(({ scope }) => scope === "project")
-  )
-    warn(
-      "Note: Pi has not yet been told to trust this project. It asks at its next start; with -p, pass --approve.",
-    );
+  // A running session has had its answer on trust, and a refusal there is among the findings.
+  const remarks = [...findings, ...(links.length === 0 ? undecidedTrust(project) : [])];
+  if (json) printJson(remarks);
+  else {
+    if (findings.length === 0) print(`Found nothing wrong with ${plural(project.rules.length, "rule")}.`);
+    for (const each of remarks)
+      print(shown({ ...each, message: `${each.severity}: ${each.message} [${each.code}]` }));
+  }
   return findings.length > 0 ? 1 : 0;
+}
+
+type Note = Omit<Finding, "severity"> & { severity: "note" };
+
+/** No fault, since every fresh clone is in this state and `--approve` leaves no trace. So it sets no exit code. */
+function undecidedTrust({ trust, rules, layout }: Project): Note[] {
+  if (trust !== "undecided" || !rules.some(({ scope }) => scope === "project")) return [];
+  const message =
+    "Pi has not been told to trust this project yet. It asks when started in a terminal. Until then, print, JSON and RPC modes silently skip the project's hooks and rules, unless given --approve.";
+  const file = extensionsDir(layout, "project");
+  return [{ code: "trust-undecided", severity: "note", file, line: 1, message }];
 }
 
 function unreached({ bridge, cwd, version }: Descriptor): Finding {
   const message = `Pi in ${cwd} (bridge ${version}) did not answer, so its rules' state is unknown. It is stopped or busy, or needs /reload.`;
   return { code: "session-unreachable", severity: "warning", file: bridge, line: 1, message };
-}
-
-function isError({ severity }: Finding): boolean {
-  return severity === "error";
 }
 
 function shown(problem: Problem): string {

@@ -4,6 +4,14 @@ import type { Call } from "../../pi-bridge/rules/call.ts";
 import type { Candidate } from "../../pi-bridge/rules/evaluator.ts";
 import type { Inventory } from "./inventory.ts";
 
+const NEEDED_INPUT = new Map([
+  ["bash", "command"],
+  ["powershell", "command"],
+  ["read", "path"],
+  ["write", "path"],
+  ["edit", "path"],
+]);
+
 export interface Verdict {
   /** The strictest level among the hits that have nothing open. */
   level: Level;
@@ -32,7 +40,16 @@ export function check(inventory: Inventory, call: Call): Verdict {
   const { candidates, unsure } = evaluator.judge(call, () => ({ wrote: [], used: new Set() }));
   const hits = [...holds, ...candidates].map(hitOf);
   const level = strictest(hits.filter(({ open }) => open.length === 0).map((hit) => hit.level));
-  return { level, hits: hits.sort((a, b) => rank(b.level) - rank(a.level)), unsure };
+  hits.sort((a, b) => rank(b.level) - rank(a.level));
+  return { level, hits, unsure: [...missingInput(call), ...unsure] };
+}
+
+/** Without this, a call typed with the wrong key would pass for one that no rule matches. */
+function missingInput({ tool, input }: Call): string[] {
+  const key = NEEDED_INPUT.get(tool);
+  return key && typeof input[key] !== "string"
+    ? [`Pi's ${tool} tool takes "${key}", which the input lacks`]
+    : [];
 }
 
 function hitOf({ rule: { name, scope, level, message, file, line }, why, open }: Candidate): CheckedHit {

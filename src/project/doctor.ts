@@ -5,7 +5,9 @@ import { bridgeDir, extensionsDir, rulesFile, type Scope } from "../../pi-bridge
 import type { RulesFile, StoredLevel } from "../../pi-bridge/rules/model.ts";
 import { VERSION } from "../../pi-bridge/version.ts";
 import { isInstalled } from "../authoring/bridge.ts";
+import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
+import { isSamePath } from "../sessions/workspace.ts";
 import { type Inventory, SCOPES } from "./inventory.ts";
 import { misnamedRulesFiles } from "./misnamed.ts";
 
@@ -102,7 +104,8 @@ function holdsAnything({ rules, automations, storedLevels, problems }: RulesFile
 
 function untrusted(inventory: Inventory): Finding[] {
   const { layout } = inventory;
-  if (!existsSync(extensionsDir(layout, "project"))) return [];
+  const hasHooks = inventory.hooks().some(({ scope }) => scope === "project");
+  if (!hasHooks && !existsSync(extensionsDir(layout, "project"))) return [];
   const trust = inventory.trust();
   const message =
     "Pi does not trust this project, so none of its hooks and rules run. Use /trust in Pi and restart it, or pass --approve.";
@@ -120,8 +123,8 @@ function subfolders(inventory: Inventory, cwd: string): Finding[] {
   ].join(" and ");
   if (!lost) return [];
   const running = inventory.sessionsFor("project").map((session) => session.cwd);
-  return [...new Set([...running, cwd])]
-    .filter((folder) => folder !== root)
+  return [...new Set([...running, realPath(cwd)])]
+    .filter((folder) => !isSamePath(folder, root))
     .map((folder) => {
       const how = running.includes(folder) ? "Pi is running" : "Started here, Pi would run";
       const message = `${how} in the subfolder ${folder}, without the project's ${lost}. Start it in ${root}.`;

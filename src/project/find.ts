@@ -1,20 +1,20 @@
 import type { Scope } from "../../pi-bridge/layout.ts";
 import { Refusal } from "../authoring/change.ts";
 import { unreadableRefusal } from "../authoring/rules-file.ts";
-import type { Inventory, ProjectRule } from "./inventory.ts";
+import type { Inventory, ProjectRule, ValidRule } from "./inventory.ts";
 
 const MOST_NAMES = 20;
 
 /** The one rule that a typed name stands for. `hook:name` tells a hook's rule from a declared one of the same name. */
-export function findRule(inventory: Inventory, name: string, scope: Scope | undefined): ProjectRule {
+export function findRule(inventory: Inventory, name: string, scope: Scope | undefined): ValidRule {
   const inScope = (rule: ProjectRule): boolean => !scope || rule.scope === scope;
   const rules = inventory.rulesLike(name).filter(inScope);
   const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
   const found =
     exact.length > 0 ? exact : rules.filter((rule) => rule.name.toLowerCase() === name.toLowerCase());
   const [first, second] = found;
-  if (!first) throw whyMissing(inventory, name, scope) ?? unknown(name, inventory.rules().filter(inScope));
-  if (!second) return first;
+  if (!first) throw unreadable(inventory, scope) ?? unknown(name, inventory.rules().filter(inScope));
+  if (!second) return valid(first);
   if (found.some((rule) => rule.scope !== first.scope))
     throw new Refusal(
       `Both the project and your personal rules have ${name}. Add --scope project or --scope personal.`,
@@ -25,12 +25,18 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
 }
 
 /** The rule as the files hold it now, which a rule shown in a view may not be. */
-export function currentRule(inventory: Inventory, { name, kind, scope }: ProjectRule): ProjectRule {
-  const [rule, twin] = inventory
-    .rulesLike(name)
-    .filter((each) => each.name === name && each.kind === kind && each.scope === scope);
-  if (!rule) throw whyMissing(inventory, name, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
+export function currentRule(inventory: Inventory, { name, kind, scope }: ProjectRule): ValidRule {
+  const named = inventory.rulesLike(name).filter((each) => each.name === name && each.scope === scope);
+  const [rule = named.find((each) => each.kind === "invalid"), twin] = named.filter(
+    (each) => each.kind === kind,
+  );
+  if (!rule) throw unreadable(inventory, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
   if (twin) throw givenTwice(rule, twin);
+  return valid(rule);
+}
+
+function valid(rule: ProjectRule): ValidRule {
+  if (rule.kind === "invalid") throw unreadableRefusal(rule.fault);
   return rule;
 }
 
@@ -41,17 +47,9 @@ function givenTwice({ name, file, line }: ProjectRule, twin: ProjectRule): Refus
 }
 
 /** A rule in a broken file is not listed, and the fault is of more use than "no such rule". */
-function whyMissing(inventory: Inventory, name: string, scope: Scope | undefined): Refusal | undefined {
-  const hook = inventory.hooks().find((each) => each.name === name && each.rules.length === 0);
-  const fault = hook?.findings.find(({ severity }) => severity === "error");
-  if (fault) return unreadableRefusal(fault);
-  const files = inventory.files().filter((file) => !scope || file.scope === scope);
-  for (const { invalid, problems, unreadable } of files) {
-    const entry = invalid.find((each) => each.name === name);
-    const problem = entry ? problems.find(({ line }) => line >= entry.line) : unreadable;
-    if (problem) return unreadableRefusal(problem);
-  }
-  return undefined;
+function unreadable(inventory: Inventory, scope: Scope | undefined): Refusal | undefined {
+  const broken = inventory.files().find((file) => file.unreadable && (!scope || file.scope === scope));
+  return broken?.unreadable && unreadableRefusal(broken.unreadable);
 }
 
 function unknown(name: string, rules: ProjectRule[]): Refusal {

@@ -18,12 +18,15 @@ import type { Finding } from "../authoring/finding.ts";
 import { discoverHooks, type HookFile } from "../authoring/hooks/discover.ts";
 import { type Hook, type HookRule, scanHooks } from "../authoring/hooks/scan.ts";
 import type { Rule } from "../authoring/rule.ts";
-import { foldName } from "../sessions/workspace.ts";
+import { isSamePath } from "../sessions/workspace.ts";
+import { invalidEntries, type InvalidRule, rulesOrFault } from "./invalid.ts";
 import { readTrust, type Trust } from "./trust.ts";
 
 export const SCOPES: readonly Scope[] = ["project", "personal"];
 
-export type ProjectRule =
+export type ProjectRule = ValidRule | InvalidRule;
+
+export type ValidRule =
   | (Rule & { kind: "declared" | "built-in"; declared: DeclaredRule })
   | (Rule & { kind: "automation"; automation: Automation })
   | HookRule;
@@ -77,7 +80,8 @@ export class Inventory {
 
   /** The first fault in a hook that makes Pi exit at its start, and so stops every rule. */
   readonly fatal = once((): Finding | undefined => {
-    const findings = this.hooks().flatMap((hook) => hook.findings);
+    const loaded = this.hooks().filter(({ scope }) => this.loads(scope));
+    const findings = loaded.flatMap((hook) => hook.findings);
     return findings.find(({ code }) => code === "syntax-error" || code === "no-factory");
   });
 
@@ -89,8 +93,14 @@ export class Inventory {
     return this.#rulesWith(this.#scan(({ file }) => typed.includes(hookName(file).toLowerCase())));
   }
 
+  /** Whether Pi may load a scope's extensions. */
+  loads(scope: Scope): boolean {
+    return scope === "personal" || this.trust().decision !== "refused";
+  }
+
+  /** Whether Pi would start with a bridge. */
   hasBridge(): boolean {
-    return Object.values(this.bridges()).some(({ damaged }) => !damaged);
+    return SCOPES.some((scope) => this.bridges()[scope]?.damaged === false && this.loads(scope));
   }
 
   fileOf(scope: Scope): RulesFile | undefined {
@@ -101,7 +111,7 @@ export class Inventory {
   sessionsFor(scope: Scope): readonly SessionState[] {
     return scope === "personal"
       ? this.sessions
-      : this.sessions.filter(({ root }) => foldName(root) === foldName(this.layout.root));
+      : this.sessions.filter(({ root }) => isSamePath(root, this.layout.root));
   }
 
   hookOf(rule: HookRule): Hook {
@@ -119,11 +129,12 @@ export class Inventory {
 
   #rulesWith(hooks: Hook[]): ProjectRule[] {
     const { rules, automations } = this.rulebook();
-    const inUse = this.files().length > 0 || this.hasBridge();
+    const inUse = this.files().length > 0 || Object.keys(this.bridges()).length > 0;
     return [
       ...rules.filter((rule) => !isSelfGuard(rule)).map(fromDeclared),
-      ...hooks.flatMap((hook) => hook.rules),
+      ...hooks.flatMap<ProjectRule>(rulesOrFault),
       ...automations.map(fromAutomation),
+      ...this.files().flatMap(invalidEntries),
       ...rules.filter((rule) => inUse && isSelfGuard(rule)).map(fromDeclared),
     ];
   }

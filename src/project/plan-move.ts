@@ -1,5 +1,5 @@
 /** Moving a rule between the project and the user's personal rules. */
-import { dirname, join, relative, sep } from "node:path";
+import { basename, join, relative } from "node:path";
 import { extensionsDir, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
 import type { StoredLevel } from "../../pi-bridge/rules/model.ts";
 import type { StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
@@ -9,7 +9,7 @@ import type { Hook } from "../authoring/hooks/scan.ts";
 import { cutMember, pasteMember } from "../authoring/jsonc.ts";
 import { strandedImport } from "../authoring/stranded.ts";
 import { editRules, storeLevels } from "../authoring/rules-file.ts";
-import { liesIn } from "../sessions/workspace.ts";
+import { liesIn, pathWithin } from "../sessions/workspace.ts";
 import type { Inventory, ProjectRule } from "./inventory.ts";
 import { takenNames, withBridge } from "./plan-rule.ts";
 
@@ -51,7 +51,7 @@ function moveEntry(inventory: Inventory, { kind, name, scope }: ProjectRule, to:
 function moveHook(inventory: Inventory, hook: Hook, scope: Scope): Change {
   const { layout } = inventory;
   const from = homeOf(inventory, hook);
-  const to = join(realPath(extensionsDir(layout, scope)), relative(dirname(from), from));
+  const to = join(realPath(extensionsDir(layout, scope)), basename(from));
   const moving = inventory.hooks().filter(({ file }) => liesIn(from, file));
   const names = moving.flatMap(({ rules }) => rules.map(({ name }) => name));
   refuseTaken(inventory, names, scope);
@@ -73,11 +73,12 @@ function homeOf({ layout }: Inventory, { name, file, scope, packaged }: Hook): s
   const extensions = realPath(extensionsDir(layout, scope));
   if (packaged)
     throw new Refusal(`${name} comes from a package. Move it with \`pi remove\` and \`pi install\`.`);
-  if (!liesIn(extensions, file))
+  const [home] = pathWithin(extensions, file)?.split("/") ?? [];
+  if (!home)
     throw new Refusal(
       `${name} is loaded from ${file} by a link, a setting or -e, and only a hook in ${extensions} can be moved.`,
     );
-  return join(extensions, relative(extensions, file).split(sep)[0] ?? "");
+  return join(extensions, home);
 }
 
 function refuseTaken(inventory: Inventory, names: string[], scope: Scope): void {

@@ -83,10 +83,8 @@ function withLevel({ spec: { message, ...conditions } }: Draft & { section: "rul
   return { ...conditions, level: "notify", message };
 }
 
-/** The names in use in a scope, those of invalid entries included. */
 export function takenNames(inventory: Inventory, scope: Scope): Set<string> {
-  const entries = [...inventory.rules(), ...(inventory.fileOf(scope)?.invalid ?? [])];
-  return new Set(entries.filter((entry) => entry.scope === scope).map(({ name }) => name));
+  return new Set(inventory.rules().flatMap((rule) => (rule.scope === scope ? rule.name : [])));
 }
 
 /** What is in a rules file needs its scope's own bridge: a teammate or CI has no other. */
@@ -94,5 +92,7 @@ export function withBridge(inventory: Inventory, scope: Scope, change: Change): 
   if (inventory.bridges()[scope]?.damaged === false) return change;
   const install = planInstall(inventory.layout, scope, inventory.shipped);
   if (isEmpty(install)) return change;
-  return { ...change, edits: [...install.edits, ...change.edits], notes: [...change.notes, install.summary] };
+  const reload = inventory.hasBridge() ? [] : ["A Pi that is running loads it at /reload."];
+  const notes = [...change.notes, install.summary, ...reload];
+  return { ...change, edits: [...install.edits, ...change.edits], notes };
 }

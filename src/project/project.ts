@@ -13,10 +13,11 @@ import { attribute } from "../authoring/hooks/attribute.ts";
 import type { Hook } from "../authoring/hooks/scan.ts";
 import { planReminder } from "../authoring/reminder.ts";
 import { alignSessions } from "./align.ts";
+import { withCaveats } from "./caveats.ts";
 import { check, type Verdict } from "./check.ts";
 import { diagnose } from "./doctor.ts";
 import { currentRule, findRule } from "./find.ts";
-import { Inventory, type ProjectRule } from "./inventory.ts";
+import { Inventory, type ProjectRule, type ValidRule } from "./inventory.ts";
 import { planMove } from "./plan-move.ts";
 import { planLevel, planNewRule } from "./plan-rule.ts";
 import { type RuleState, stateOf } from "./state.ts";
@@ -41,7 +42,7 @@ export class Project {
     this.#inventory = new Inventory(this.layout, this.#inventory.shipped, sessions);
   }
 
-  /** Declared rules, hooks' rules, automations and the self guard. */
+  /** Declared rules, hooks' rules, automations, whatever is too faulty to be one of these, and the self guard. */
   get rules(): ProjectRule[] {
     return this.#inventory.rules();
   }
@@ -51,7 +52,7 @@ export class Project {
     return this.#inventory.hooks();
   }
 
-  /** The rules files that exist. An entry with a problem is not among the `rules`. */
+  /** The rules files that exist. */
   get rulesFiles(): RulesFile[] {
     return this.#inventory.files();
   }
@@ -65,8 +66,8 @@ export class Project {
     return this.#inventory.bridges()[scope];
   }
 
-  /** Refuses a name that is unknown, or that is in both scopes when none is given. */
-  find(name: string, scope?: Scope): ProjectRule {
+  /** Refuses a name that is unknown, invalid, or in both scopes when none is given. */
+  find(name: string, scope?: Scope): ValidRule {
     return findRule(this.#inventory, name, scope);
   }
 
@@ -94,22 +95,23 @@ export class Project {
 
   planLevel(rule: ProjectRule, level: Level): Change {
     const inventory = this.#fresh();
-    return planLevel(inventory, currentRule(inventory, rule), level);
+    return withCaveats(inventory, rule.scope, planLevel(inventory, currentRule(inventory, rule), level));
   }
 
   /** A name that is taken gets a number; `name` is the one that the rule ends up with. */
   planNewRule(draft: Draft, scope: Scope): Change & { name: string } {
-    return planNewRule(this.#fresh(), draft, scope);
+    const inventory = this.#fresh();
+    return withCaveats(inventory, scope, planNewRule(inventory, draft, scope));
   }
 
   planMove(rule: ProjectRule, to: Scope): Change {
     const inventory = this.#fresh();
-    return planMove(inventory, currentRule(inventory, rule), to);
+    return withCaveats(inventory, to, planMove(inventory, currentRule(inventory, rule), to));
   }
 
   /** Adds the rule's message to AGENTS.md, once. */
   planReminder(rule: ProjectRule): Change {
-    return planReminder(this.layout, rule);
+    return planReminder(this.layout, currentRule(this.#fresh(), rule));
   }
 
   /** Installs or upgrades the bridge. */

@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { isEventName } from "../../pi-bridge/events.ts";
-import type { SessionState } from "../../pi-bridge/protocol.ts";
+import type { Problem, SessionState } from "../../pi-bridge/protocol.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import type { HookRule } from "../authoring/hooks/scan.ts";
+import { isSamePath } from "../sessions/workspace.ts";
+import type { InvalidRule } from "./invalid.ts";
 import type { Inventory, ProjectRule } from "./inventory.ts";
 
 export interface RuleState {
@@ -21,13 +23,24 @@ type Standing = "live" | "pending" | "unseen" | "absent" | { reason: string };
 const UNTRUSTED = "Pi does not trust this project";
 
 export function stateOf(inventory: Inventory, rule: ProjectRule): RuleState {
+  if (rule.kind === "invalid") return stateOfInvalid(inventory, rule);
   if (rule.kind !== "hook") return stateInSessions(inventory, rule);
   if (!isEventName(rule.event)) return notRunning(`Pi has no ${rule.event} event`);
   const state = stateInSessions(inventory, rule);
   // A misspelt field may or may not be what this rule hangs on, so the doubt is shown and no more is claimed.
   const fault = inventory.hookOf(rule).findings.find(({ severity }) => severity === "error");
   if (!fault || state.status === "not-running") return state;
-  return { ...state, text: `${state.text}; has an error at ${basename(fault.file)}:${fault.line}` };
+  return { ...state, text: `${state.text}; has ${errorAt(fault)}` };
+}
+
+function stateOfInvalid(inventory: Inventory, { fault, scope }: InvalidRule): RuleState {
+  const kept =
+    inventory.sessionsFor(scope).length > 0 ? "; a session keeps any good version that it read" : "";
+  return notRunning(`it has ${errorAt(fault)}${kept}`);
+}
+
+function errorAt({ file, line }: Problem): string {
+  return `an error at ${basename(file)}:${line}`;
 }
 
 function stateInSessions(inventory: Inventory, rule: ProjectRule): RuleState {
@@ -59,10 +72,9 @@ function notRunning(reason: string): RuleState {
 }
 
 function stateWithoutSessions(inventory: Inventory, rule: ProjectRule): RuleState {
-  const { decision } = rule.scope === "project" ? inventory.trust() : { decision: "trusted" };
-  if (decision === "refused") return notRunning(UNTRUSTED);
+  if (!inventory.loads(rule.scope)) return notRunning(UNTRUSTED);
   const fatal = inventory.fatal();
-  if (fatal) return notRunning(`Pi cannot start, for an error at ${basename(fatal.file)}:${fatal.line}`);
+  if (fatal) return notRunning(`Pi cannot start, for ${errorAt(fatal)}`);
   if (inventory.hasBridge()) return { status: "idle", text: "no Pi session is running", reload: [] };
   if (rule.kind !== "hook") return notRunning("the bridge is not installed");
   if (rule.stored) return notRunning("its stored level needs the bridge, which is not installed");
@@ -88,7 +100,7 @@ function standingOfHook(inventory: Inventory, rule: HookRule, session: SessionSt
 
 function standingOfUnloaded(inventory: Inventory, rule: HookRule, session: SessionState): Standing {
   if (inventory.adHocHooks().some(({ file }) => file === rule.hook)) return "absent";
-  if (rule.scope === "project" && session.cwd !== session.root)
+  if (rule.scope === "project" && !isSamePath(session.cwd, session.root))
     return { reason: "Pi was started in a subfolder" };
   if (rule.scope === "project" && !session.trusted) return { reason: UNTRUSTED };
   return "pending";

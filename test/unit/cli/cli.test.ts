@@ -132,6 +132,11 @@ describe("the command line", () => {
     assert.equal((await hooklens(project, ["check", "write", '{"path":"dist/a.js"}'], "src")).code, 0);
   });
 
+  it("says when a call's input lacks what the tool takes", async () => {
+    const { stdout } = await hooklens(withWall(), ["check", "bash", '{"cmd":"touch dist/a"}']);
+    assert.match(stdout, /takes "command"/);
+  });
+
   it("lists open conditions and runs none", async () => {
     const gate = { ...wall, unless: { passes: "echo ran > ran.txt" } };
     const project = new TestProject().withRules({ rules: { gate } });
@@ -150,8 +155,13 @@ describe("the command line", () => {
   it("exits 0 from doctor for a sound project that Pi has yet to ask about, and 1 for a fault", async () => {
     const project = withWall().write(HOOK, GUARD);
     const sound = await hooklens(project, "doctor --json");
-    assert.deepEqual([sound.code, sound.json], [0, []]);
-    assert.match(sound.stderr, /trust/);
+    assert.deepEqual(
+      [sound.code, sound.json.map(({ severity, code }) => `${severity} ${code}`)],
+      [0, ["note trust-undecided"]],
+    );
+    assert.match((await hooklens(project, "doctor")).stdout, /^Found nothing wrong.*\n.*--approve/);
+    project.write(join(project.agentDir, "trust.json"), JSON.stringify({ [project.root]: true }));
+    assert.deepEqual((await hooklens(project, "doctor --json")).json, []);
     const faulty = await hooklens(
       project.write(HOOK, GUARD.replace("tool_call", "execution_start")),
       "doctor",

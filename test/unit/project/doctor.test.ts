@@ -9,6 +9,9 @@ import { BRIDGE, GUARD, HOOK, open, RULES, wall } from "./samples.ts";
 
 const sound = () => new TestProject({ [HOOK]: GUARD }).withBridge().withRules({ rules: { wall } });
 
+const distrusted = (files: TestProject) =>
+  files.write(join(files.agentDir, "trust.json"), JSON.stringify({ [files.root]: false }));
+
 function findings(files: TestProject, cwd?: string) {
   return open(files)
     .findings([], cwd)
@@ -39,6 +42,42 @@ describe("why a rule is not running", () => {
     files.write(join(files.agentDir, "settings.json"), '{\n"defaultProjectTrust": "never" }');
     assert.deepEqual(findings(decide({ [files.base]: false, [files.root]: true })), []);
     assert.deepEqual(findings(decide({ [files.root]: null })), ["error untrusted ../agent/settings.json:2"]);
+  });
+
+  it("is distrust also where the project's only hook comes from a package", () => {
+    const files = new TestProject({ "pkg/extensions/guard.ts": GUARD }).withBridge("personal");
+    files.write(".pi/settings.json", '{ "packages": ["../pkg"] }');
+    assert.deepEqual(findings(distrusted(files)), ["error untrusted ../agent/trust.json:1"]);
+  });
+
+  it("is nothing that an untrusted project holds, for a personal rule", () => {
+    const files = distrusted(new TestProject({ [HOOK]: "export default (" }).withBridge());
+    files.withRules({ rules: { wall } }, "personal");
+    assert.equal(stateOf(files, "wall"), "not running: the bridge is not installed");
+    assert.equal(stateOf(files.withBridge("personal"), "wall"), "no Pi session is running");
+  });
+
+  it("is said with a change that puts a rule in an untrusted project", () => {
+    const project = open(distrusted(new TestProject().withRules({ rules: { wall } }, "personal")));
+    assert.match(project.planMove(project.find("wall"), "project").notes.join(), /does not trust/);
+    assert.doesNotMatch(project.planLevel(project.find("wall"), "notify").notes.join(), /does not trust/);
+  });
+
+  it("is a fault in the rule itself, which is listed and cannot be changed", () => {
+    const rules = { typo: { ...wall, level: "loud" }, wall, empty: {} };
+    const files = sound().write(HOOK, "export default (").withRules(JSON.stringify({ rules }));
+    const project = open(files);
+    const invalid = project.rules.filter(({ kind }) => kind === "invalid");
+    assert.deepEqual(
+      invalid.map((rule) => `${rule.name}, ${project.stateOf(rule).text}`),
+      [
+        "parser-guard, not running: it has an error at parser-guard.ts:1",
+        "typo, not running: it has an error at hooklens.jsonc:1",
+        "empty, not running: it has an error at hooklens.jsonc:1",
+      ],
+    );
+    assert.throws(() => project.planLevel(invalid[1], "off"), /"typo" is not valid/);
+    assert.throws(() => project.planMove(invalid[2], "personal"), /"empty" is not valid/);
   });
 
   it("is a start in a subfolder", () => {
@@ -89,6 +128,17 @@ describe("why a rule is not running", () => {
       assert.deepEqual(findings(sound().withRules({ hooks: { old: entry } })), [
         `warning stale-level ${RULES}:4`,
       ]);
+  });
+});
+
+describe("the self guard", () => {
+  it("is not raised unannounced by the first personal rule", () => {
+    const notesOf = (selfGuard: string) => {
+      const project = open(sound().withRules({ selfGuard, rules: { wall } }));
+      return project.planMove(project.find("wall"), "personal").notes.join();
+    };
+    assert.match(notesOf("off"), /self-guard .* from off to soft-block/);
+    assert.doesNotMatch(notesOf("hard-block"), /self-guard/);
   });
 });
 

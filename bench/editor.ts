@@ -1,5 +1,6 @@
 // Measures the packaged extension in the real VS Code, fed by the real Pi. Run `npm run package` first.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createVSIX } from "@vscode/vsce";
 import { packagedExtension } from "../scripts/vscode/profile.ts";
 import { hook, launchOn } from "../test/support/editor/fixture.ts";
@@ -12,6 +13,8 @@ import { median, printTable, quantile } from "./figures.ts";
 
 const STARTS = 7;
 const SAMPLES = 100;
+/** A quick model's time between two calls. */
+const THINKING_MS = 600;
 /** Each call is six events, so this is over 100,000 of them. */
 const FLOOD = { turns: 100, calls: 170, hits: 50 };
 
@@ -66,10 +69,11 @@ async function latency(code: Workbench, pi: Pi): Promise<void> {
   });
   for (let sample = 1; sample <= SAMPLES; sample++) {
     await pi.prompt([edit("watched.txt", `sample ${sample - 1}`, `sample ${sample}`)]);
-    await see(code.editor.marks, new RegExp(`^sample ${sample} ⟵ sample ${sample}`));
+    await sleep(THINKING_MS);
   }
+  await see(code.editor.marks, new RegExp(`^sample ${SAMPLES} ⟵`));
   const shownAt = await code.page.evaluate(() => globalThis.shownAt);
-  const times = pi.hits.map(({ at }, index) => shownAt[index + 1] - at);
+  const times = pi.hits.map(({ at }, index) => (shownAt[index + 1] ?? Infinity) - at);
   figures.push([
     `verdict to decoration, median and p95 of ${SAMPLES}`,
     `${median(times)} ms, ${quantile(times, 0.95)} ms`,
@@ -126,8 +130,8 @@ await createVSIX({ cwd: join(import.meta.dirname, "editor-probe"), packagePath: 
 const window = await openWindow(launchOn(project, { extensions: [packagedExtension(), probe] }));
 try {
   const code = new Workbench(window.page);
-  await code.showHooklens();
   await activation(code);
+  await code.showHooklens();
   const pi = await startPi(project, { stubs: ["noop"] });
   await see(code.status, /1 session/);
   await latency(code, pi);

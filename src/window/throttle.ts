@@ -1,4 +1,7 @@
-/** Runs `redraw` as soon as the present work ends, and from then on at most once in `restMs` while calls keep coming. */
+/**
+ * Coalesces calls into one `redraw` in each `restMs`. Even the first waits a sixth of that, so that of the views that
+ * hear of a hit together, the quickest has the window to itself.
+ */
 export function throttled(restMs: number, redraw: () => void): () => void {
   let due = false;
   let restsUntil = 0;
@@ -10,6 +13,6 @@ export function throttled(restMs: number, redraw: () => void): () => void {
   return () => {
     if (due) return;
     due = true;
-    setTimeout(run, Math.max(0, restsUntil - performance.now()));
+    setTimeout(run, Math.max(restMs / 6, restsUntil - performance.now()));
   };
 }

@@ -2,22 +2,18 @@
 import type * as t from "@babel/types";
 import { chainOf, runKey, type Term } from "./frames.ts";
 import type { Site } from "./handler.ts";
+import { isFirstTime, readsBeforeChange } from "./latches.ts";
 import { remembered } from "./maps.ts";
-import { bindingOf, changedBy, expansionOf, isReference } from "./scope.ts";
+import { expansionOf, isParameter, isReference } from "./scope.ts";
 import {
   contains,
   entriesOf,
   exits,
-  functionOf,
-  isCall,
   isLoop,
   isMember,
   methodOf,
-  nodesIn,
   outwards,
   parentOf,
-  rangeOf,
-  rootOf,
   statementsOf,
   textOf,
   unwrap,
@@ -44,7 +40,7 @@ export interface Guard extends Term {
   key: number;
 }
 
-type Test = Pick<Guard, "node" | "holds" | "owner">;
+export type Test = Pick<Guard, "node" | "holds" | "owner">;
 
 export class Guards {
   readonly #tracer: Tracer;
@@ -83,10 +79,7 @@ export class Guards {
   }
 
   #concern(test: Test, term: Term): Pick<Guard, "concern" | "dialog"> {
-    const code = expansionOf(test.node);
-    const dialog = this.#dialogs.findLast((site) =>
-      chainOf(site).some((step) => code.includes(step.node) && runKey(step) === runKey(term)),
-    );
+    const dialog = this.#dialogBehind(term);
     if (dialog) return { concern: "answer", dialog };
     const readsUI = (node: Node): boolean =>
       (isMember(node) || isReference(node)) &&
@@ -107,42 +100,19 @@ export class Guards {
       isFirstTime(test) && governedBy(test).some((statement) => readsBeforeChange(test.node, statement));
     return { concern: isOnce ? "once" : "call" };
   }
-}
 
-/** The code that keeps a site from being reached again, such as `warned = true` beside it or `count++ === 0`. */
-export function latchesOf(site: Term, guards: Guard[]): Node[] {
-  const tests = guards.filter(({ node, owner }) => node !== owner);
-  const changes = chainOf(site).flatMap(({ node }) =>
-    [...outwards(node)]
-      .flatMap(([, parent]) => statementsOf(parent) ?? [])
-      .filter(({ type }) => type === "ExpressionStatement")
-      .map((statement) => ({ statement, isBefore: rangeOf(statement).start < rangeOf(node).start })),
-  );
-  const latches = changes.filter(({ statement, isBefore }) =>
-    tests.some((guard) => {
-      const isReached = isBefore || !encloses(guard, site) || contains(guard.owner, statement);
-      return isReached && readsBeforeChange(guard.node, statement);
-    }),
-  );
-  const counting = tests.filter(
-    ({ node }) => nodesIn(node).some(stateChangedBy) && !textOf(node).includes(">"),
-  );
-  return [...latches.map(({ statement }) => statement), ...counting.map(({ node }) => node)];
-}
-
-/** The variable, from outside its function, that an expression changes. */
-function stateChangedBy(node: Node): Node | undefined {
-  const changed = changedBy(node);
-  return changed && functionOf(changed) !== functionOf(node) ? changed : undefined;
-}
-
-export function readsBeforeChange(test: Node, statement: Node): boolean {
-  const state = statement.type === "ExpressionStatement" && stateChangedBy(statement.expression);
-  const isRead = (node: Node): boolean => isReference(node) && bindingOf(node) === state;
-  return (
-    Boolean(state) &&
-    expansionOf(test).some((node) => isRead(node) && rangeOf(node).start < rangeOf(statement).start)
-  );
+  /** The dialog whose answer an expression reads, be it awaited or handed to a `then`. */
+  #dialogBehind(term: Term): Site | undefined {
+    if (this.#dialogs.length === 0) return undefined;
+    const code = expansionOf(term.node);
+    const dialog = this.#dialogs.findLast((site) =>
+      chainOf(site).some((step) => code.includes(step.node) && runKey(step) === runKey(term)),
+    );
+    const call = term.frame?.call;
+    const method = methodOf(call?.node);
+    if (dialog || method?.name !== "then" || !code.some(isParameter)) return dialog;
+    return this.#dialogBehind({ node: method.receiver, frame: call?.frame });
+  }
 }
 
 /** The statements that run directly because of a test. */
@@ -154,15 +124,6 @@ function governedBy({ node, owner, holds }: Test): Node[] {
   const branch = isFirstBranch ? owner.consequent : owner.alternate;
   if (branch) return statementsOf(branch) ?? [branch];
   return statementsOf(parentOf(owner))?.filter(({ start }) => (start ?? 0) > (owner.start ?? 0)) ?? [];
-}
-
-/** `!warned`, `!seen.has(path)` and the like. */
-export function isFirstTime({ node, holds }: Test): boolean {
-  const isLookUp = isCall(node)
-    ? /^(has|includes|get)$/.test(methodOf(node)?.name ?? "")
-    : isMember(node) || node.type === "Identifier";
-  const root = bindingOf(rootOf(node));
-  return !holds && isLookUp && root !== undefined && functionOf(root) !== functionOf(node);
 }
 
 function testsAround(node: Node): Test[] {

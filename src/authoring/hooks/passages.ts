@@ -3,8 +3,9 @@ import { LEVEL_OF_VOICE, type Voice } from "../../../pi-bridge/hit.ts";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import { choicesIn, excludes, type Choice } from "./choices.ts";
 import { chainOf, runKey, type Term, type Value } from "./frames.ts";
-import { fails, Guards, latchesOf, type Guard } from "./guards.ts";
+import { fails, Guards, type Guard } from "./guards.ts";
 import type { Handler, Site } from "./handler.ts";
+import { latchesOf } from "./latches.ts";
 import { addTo } from "./maps.ts";
 import { isLoop, outwards, parentOf, type Node } from "./syntax.ts";
 import { HOLE, textsOf } from "./texts.ts";
@@ -147,7 +148,7 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage 
     level: LEVEL_OF_VOICE[voice],
     rows: [...rows.values()],
     needsUI: (blocks.length > 0 ? blocks : peers).every((site) => site.guards.some(wantsUI)),
-    latches: latchesOf(lead, lead.guards),
+    latches: latchesOf(tracer, lead, lead.guards),
     loops: chainOf(lead).flatMap(({ node }) =>
       [...outwards(node)].map(([, parent]) => parent).filter(isLoop),
     ),

@@ -5,7 +5,7 @@ import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
 import type { LiveEdit } from "../../../pi-bridge/protocol.ts";
 import type { HookFile } from "./discover.ts";
 import { withoutBom } from "./modules.ts";
-import { levelsOf, tryOutline, type Outline } from "./outline.ts";
+import { levelsOf, plainOutline, tryOutline, type Outline } from "./outline.ts";
 import { isStateless } from "./reach.ts";
 import { rewrite } from "./rewrite.ts";
 import { rulesOf, type SourceRule } from "./rules.ts";
@@ -39,14 +39,14 @@ export function reconcile(
     refresh: [],
     pending: [],
   };
-  for (const handler of after.handlers) {
+  for (const [index, handler] of after.handlers.entries()) {
     const place = { event: handler.event, handler: handler.index };
     const moved = rules.filter(
       (rule) =>
         isAround(place, rule) && levelOf(rule) !== rule.sourceLevel && groupOf(rule, rules)[0] === rule,
     );
     const stand = moved.map((rule) => ({ rule, ...standIn(rule, rules, levelOf) }));
-    if (stand.some(({ isExact }) => !isExact) && isStateless(after.tracer, handler)) {
+    if (stand.some(({ isExact }) => !isExact) && canRefresh(after, index)) {
       edit.refresh.push(place);
       continue;
     }
@@ -56,6 +56,13 @@ export function reconcile(
     }
   }
   return edit;
+}
+
+/** Judged by the code as it now runs, since a flag whose latch has gone is no longer state. */
+function canRefresh(outline: Outline, index: number): boolean {
+  const { tracer, handlers } = outline.marks.length > 0 ? plainOutline(outline.current) : outline;
+  const handler = handlers[index];
+  return handler !== undefined && isStateless(tracer, handler);
 }
 
 interface StandIn {

@@ -4,11 +4,12 @@ import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
 import { courseAfter } from "./course.ts";
 import { chainOf } from "./frames.ts";
-import { isFirstTime, readsBeforeChange, type Guard } from "./guards.ts";
+import type { Guard } from "./guards.ts";
+import { hasCooledDown, isFirstTime, latchesBehind, readsBeforeChange } from "./latches.ts";
 import type { Outline } from "./outline.ts";
 import { wantsUI, type Passage } from "./passages.ts";
 import { changedBy, isParameter } from "./scope.ts";
-import type { Spot } from "./spot.ts";
+import { isUsedOnce, type Spot } from "./spot.ts";
 import { exitOf, isLog, termsOf } from "./stretch.ts";
 import { extentOf } from "./style.ts";
 import {
@@ -18,6 +19,7 @@ import {
   isCall,
   ownNodes,
   rangeOf,
+  returnsOf,
   sourceOf,
   statementsOf,
   unwrap,
@@ -79,12 +81,30 @@ class Silencers {
       other.latches.some((latch) => !latches.includes(latch) && readersOf(latch).some(isFirstTime)),
     );
     const apart = latches.filter((latch) => !this.#isReplaced(latch));
+    const isOwn = (latch: Node): boolean =>
+      functionOf(latch) === this.#spot.host.fn
+        ? readersOf(latch).every(
+            (guard) => (isFirstTime(guard) || hasCooledDown(guard)) && this.#guardsOnlyRule(guard.owner),
+          )
+        : this.#isInOwnHelper(latch);
     const canGo = (latch: Node): boolean =>
       latch.type === "ExpressionStatement" &&
-      functionOf(latch) === this.#spot.host.fn &&
       !this.#others.some((other) => other.latches.includes(latch)) &&
-      readersOf(latch).every((guard) => isFirstTime(guard) && this.#guardsOnlyRule(guard.owner));
+      isOwn(latch);
     return !isShared && apart.every(canGo) ? apart.map((latch) => extentOf(latch, latch)) : undefined;
+  }
+
+  /** Whether a latch is in a helper that only answers yes or no, and only for this rule. */
+  #isInOwnHelper(latch: Node): boolean {
+    const { tracer, original } = this.#outline;
+    const helper = functionOf(latch);
+    const caller = this.#passage.lead.guards.find((guard) => latchesBehind(tracer, guard).includes(latch));
+    if (!helper || !caller || sourceOf(helper) !== original || !isUsedOnce(helper)) return false;
+    return (
+      returnsOf(helper).every(({ type }) => type === "BooleanLiteral") &&
+      ownNodes(helper.body).every((node) => node === latch || node.type !== "ExpressionStatement") &&
+      this.#guardsOnlyRule(caller.owner)
+    );
   }
 
   /** Whether the rewrite does away with a node anyway, in the spot or in a helper that the spot calls. */

@@ -103,6 +103,41 @@ describe("changing a hand-written rule's level", () => {
     assert.deepEqual(bench.levels, ["notify"]);
   });
 
+  it("suspends a check that stands apart, and leaves it so once the rule's marker is deleted", () => {
+    const bench = shape("ui-check-and-flag");
+    bench.move(0, "hard-block");
+    const suspended = "if (/* hooklens: suspended !ctx.hasUI || */ warned) return;";
+    assert.ok(bench.source.includes(suspended));
+    bench.source = bench.source.replace(/^ *\/\/ .*\n/gm, "");
+    bench.move(0, "notify");
+    assert.ok(bench.source.includes(suspended));
+    assert.deepEqual(bench.levels, ["notify"]);
+  });
+
+  for (const [why, body] of Object.entries({
+    "fires on a repeat": 'const again = seen.has(a);\nseen.add(a);\nif (again) ctx.ui.notify("A.");',
+    "shares its flag with another rule":
+      'if (a && !done) {\n  done = true;\n  ctx.ui.notify("A.");\n}\nif (b && !done) {\n  done = true;\n  ctx.ui.notify("B.");\n}',
+    "does other work once": 'if (done) return;\ndone = true;\nsetUp();\nif (a) ctx.ui.notify("A.");',
+  }))
+    it(`keeps the latch of a warning that ${why}`, () => {
+      const bench = new Workbench().withHook(
+        "guard.ts",
+        hookWith(body, "let done = false, seen = new Set();"),
+      );
+      assert.deepEqual(bench.move(0, "hard-block").edits, []);
+    });
+
+  it("lowers the blocks of an else-if chain one by one, and restores them in any order", () => {
+    const bench = shape("bare-else-if-chain");
+    const { source } = bench;
+    for (const index of [0, 1]) assert.deepEqual(bench.move(index, "off").store, {});
+    bench.move(0, "hard-block");
+    assert.deepEqual(bench.levels, ["hard-block", "off"]);
+    bench.move(1, "hard-block");
+    assert.equal(bench.source, source);
+  });
+
   it("survives a formatter at every level", async () => {
     const formatted = (text: string) =>
       format(text, { parser: "typescript", semi: false, useTabs: true, printWidth: 50 });

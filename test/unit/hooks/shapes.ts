@@ -385,6 +385,41 @@ const parse = (command: string): Parsed => (${A} ? { ok: false, why: "Alpha is r
     ),
     rules: warns,
   },
+  "once-in-a-field": {
+    files: handler(
+      `
+    if (!state.enabled) return;
+    if (${A} && !state.warned) {
+      state.warned = true;
+      ctx.ui.setStatus("guard", "!");
+      ${WARN_A};
+    }`,
+      { state: "\n  const state = { enabled: true, warned: false };" },
+    ),
+    rules: warns,
+  },
+  "once-by-helper": {
+    files: handler(`\n    if (${A} && isNew(command)) ${WARN_A};`, {
+      top: `const seen = new Set<string>();
+function isNew(key: string) {
+  if (seen.has(key)) return false;
+  seen.add(key);
+  return true;
+}`,
+    }),
+    rules: warns,
+  },
+  "once-a-minute": {
+    files: handler(
+      `
+    if (!${A} || Date.now() - last < 60_000) return;
+    last = Date.now();
+    const text = "Alpha is risky.";
+    ctx.ui.notify(text, "warning");`,
+      { state: "\n  let last = 0;" },
+    ),
+    rules: warns,
+  },
   "once-by-count": {
     files: handler(`\n    if (${A} && count++ === 0) ${WARN_A};`, { state: "\n  let count = 0;" }),
     rules: warns,
@@ -574,6 +609,13 @@ export default function (pi: ExtensionAPI) {
     files: handler(
       `\n    if (${A} && !(await ctx.ui.confirm("Sure?", "Alpha is risky."))) return { block: true };`,
     ),
+    rules: { alpha: "soft-block" },
+    stored: ALL,
+  },
+  "dialog-with-then": {
+    files: handler(`
+    if (!${A}) return;
+    return ctx.ui.confirm("Sure?", "Alpha is risky.").then((ok) => (ok ? undefined : { block: true }));`),
     rules: { alpha: "soft-block" },
     stored: ALL,
   },

@@ -46,7 +46,7 @@ export async function pickRule(
     if (!listed) throw new Refusal("That rule is no longer there.");
     return listed;
   }
-  const candidates = projects.rules.filter(({ rule }) => fits(rule));
+  const candidates = projects.rules.filter(({ rule }) => rule.kind !== "invalid" && fits(rule));
   if (candidates.length === 0) throw new Refusal(`There is no rule to ${purpose}.`);
   return pick(`Rule to ${purpose}`, candidates, ({ project, rule }) => ({
     label: `$(${CODICONS[rule.level]}) ${plain(rule.name)}`,

@@ -55,7 +55,7 @@ export function showLenses(store: Store, marks: Marks): vscode.Disposable {
     if (!vscode.workspace.getConfiguration("hooklens").get("codeLens")) return [];
     // A rule's line is known only for the saved text.
     const own = ({ rule }: ListedRule): boolean =>
-      rule.kind !== "built-in" && keyOf(rule.file) === keyOf(document);
+      rule.kind !== "built-in" && rule.kind !== "invalid" && keyOf(rule.file) === keyOf(document);
     const rules = document.isDirty ? [] : store.projects.rules.filter(own);
     return [
       ...rules.flatMap((listed) => lensesAt(listed.rule.line - 1, ofRule(listed))),

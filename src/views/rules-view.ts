@@ -22,7 +22,9 @@ export function showRules(store: Store): vscode.Disposable {
   });
 
   function list(id: string, rules: ListedRule[]): Row[] {
-    return tree.page(id, rules, (listed) => ruleRow(store, listed));
+    return tree.page(id, rules, (listed) =>
+      listed.rule.kind === "invalid" ? invalidRow(listed) : ruleRow(store, listed),
+    );
   }
 
   function groups(rules: ListedRule[]): Row[] {
@@ -71,6 +73,19 @@ function findingRow({ project, finding }: ListedFinding): Row {
     iconPath: warningIcon(severity),
     command: fix ?? action("Open", "openPlace", { file, line }),
     explain: () => card([quoted(message)]),
+  };
+}
+
+/** A rule that cannot be read has no level to show or change. */
+function invalidRow({ key: ruleKey, project, rule }: ListedRule): Row {
+  const { text } = project.stateOf(rule);
+  return {
+    id: ruleKey,
+    label: plain(rule.name),
+    description: plain(text),
+    iconPath: warningIcon("error"),
+    command: action("Go to Rule", "openRule", { ruleKey }),
+    explain: () => card([quoted(text)]),
   };
 }
 

@@ -55,6 +55,7 @@ describe("hits in the editor", () => {
     await runPi(project, [edit("notes/typed.txt", "gamma", "changed")]);
     await code.hits.row("careful").click();
     await see(code.editor.cursor, /^Ln 3,/);
+    await see(code.editor.lenses, /^careful/);
     await code.editor.goTo("alpha");
     await code.page.keyboard.type("changed\n\n");
     await code.editor.goTo("beta");
@@ -94,6 +95,7 @@ describe("hits in the editor", () => {
     await code.run("View: Focus Problems (Errors, Warnings, Infos)");
     await see(code.problems, /Careful\. at line 2 .*Hooklens/);
 
+    await see(code.editor.lenses, /^careful/);
     await code.editor.goTo("changed");
     await code.editor.quickFix("Dismiss (careful)");
     await see(code.editor.marks, []);

@@ -137,8 +137,22 @@ describe("changing rules in the editor", () => {
     await seeNo(code.problems, /execution_start/);
   });
 
+  it("keeps an invalid rule in the list, with the reason and no checkbox", async () => {
+    project.write(RULES, project.read(RULES).replace("soft-block", "sort-block"));
+    await see(code.rules.rows, /^wall — not running/);
+    await see(code.rules.rows, /^nudge — notify/);
+    assert.equal(
+      await code.rules
+        .row(/^wall ?not running/)
+        .getByRole("checkbox")
+        .count(),
+      0,
+    );
+  });
+
   it("completes keys in the rules file from its schema, and offers a backtest of what was typed", async () => {
     await code.open(RULES);
+    await see(code.editor.lenses, /^soft-block/);
     await code.editor.goTo('"writes"');
     await retry(async () => {
       await code.page.keyboard.press("Escape");

@@ -14,8 +14,7 @@ const HOOK = ".pi/extensions/parser-guard.ts";
 const WARNING = "The parser is fragile: ask before you change it.";
 const PATTERN = String.raw`const ITEM = /^(.+?)\s+(\d+[.,]\d\d)$/;`;
 
-describe("the story, with the packaged extension and Pi in VS Code's terminal", function () {
-  this.bail(true);
+describe("the story, with the packaged extension and Pi in VS Code's terminal", () => {
   let launch: Launch;
   let code: Workbench;
   const read = (file: string) => readFileSync(join(launch.workspace, file), "utf8");

@@ -157,9 +157,14 @@ class TextEditor {
     await this.#editor.locator(".codelens-decoration").getByRole("button", { name }).first().click();
   }
 
+  /** Opens a line's hover. CodeLens that arrives meanwhile moves the line from under the pointer. */
   async pointAt(text: string) {
-    await this.#page.mouse.move(0, 0);
-    await this.line(text).hover({ position: { x: 30, y: 8 } });
+    await this.#editor.locator(".codelens-decoration a").first().waitFor();
+    await retry(async () => {
+      await this.#page.mouse.move(0, 0);
+      await this.line(text).hover({ position: { x: 30, y: 8 } });
+      await this.#page.locator(".monaco-hover:visible .hover-contents").first().waitFor(ATTEMPT);
+    });
   }
 
   /** Puts the cursor at the start of the line's code. */

@@ -1,29 +1,14 @@
 /** How a rewritten rule ends: by falling through to the code after it, or by leaving. */
-import type * as t from "@babel/types";
 import { blocks, type Level } from "../../../pi-bridge/levels.ts";
 import type { Offsets } from "../finding.ts";
-import { courseAfter, dependants, isIdle, narrowed, type Course } from "./course.ts";
-import { chainOf } from "./frames.ts";
-import { encloses } from "./guards.ts";
+import { isInElseOf, isWithin, openLink } from "./chains.ts";
+import { courseAfter, dependants, narrowed, type Course } from "./course.ts";
 import type { Outline } from "./outline.ts";
 import { followersOf, type Passage } from "./passages.ts";
 import { changedBy } from "./scope.ts";
 import { resultType } from "./signature.ts";
 import type { Spot } from "./spot.ts";
-import {
-  contains,
-  covers,
-  exits,
-  nodesIn,
-  outwards,
-  ownNodes,
-  parentOf,
-  rangeOf,
-  sourceOf,
-  statementsOf,
-  textOf,
-  type Node,
-} from "./syntax.ts";
+import { contains, nodesIn, outwards, ownNodes, parentOf, textOf, type Node } from "./syntax.ts";
 
 /** The statement to put after the form and any `else` to suspend, or why no rewrite is safe. */
 export type Ending = { exit?: Spot["exit"]; elses?: Offsets[] } | { obstacle: string };
@@ -58,56 +43,6 @@ export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: 
   return link ? { ...ending, elses: [link.keyword] } : ending;
 }
 
-function isWithin(statement: Node, { lead }: Passage): boolean {
-  return chainOf(lead).some(({ node }) => contains(statement, node));
-}
-
-/**
- * The `else` after a block's branch, where the chain means the same without it: every branch so far leaves, and every
- * later one has a test of its own that does not count on this one.
- */
-function openLink(
-  { tracer, passages }: Outline,
-  passage: Passage,
-  spot: Spot,
-  course: Course,
-): { keyword: Offsets; rest: Node } | undefined {
-  const block = parentOf(spot.last);
-  const branch = block?.type === "BlockStatement" && block.body.at(-1) === spot.last ? block : spot.last;
-  const link = parentOf(branch);
-  if (link?.type !== "IfStatement" || link.consequent !== branch || !link.alternate) return undefined;
-  const rest = link.alternate;
-  if (spot.condition || course.entersCase || !contains(branch, passage.lead.node)) return undefined;
-  if (!isAllTested(rest) || dependants(tracer, passage.lead, [rest]).length > 0) return undefined;
-
-  // A warning's `return` may go when it is rewritten, so it cannot be counted on.
-  const leaves = ({ consequent }: t.IfStatement): boolean =>
-    exits(consequent) && passages.every((other) => blocks(other.level) || !isWithin(consequent, other));
-  const isOpenUpTo = (statement: t.IfStatement): boolean => {
-    const parent = parentOf(statement);
-    const isLinked = parent?.type === "IfStatement" && parent.alternate === statement;
-    return leaves(statement) && (isLinked ? isOpenUpTo(parent) : statementsOf(parent) !== undefined);
-  };
-  const keyword = isOpenUpTo(link) && elseBetween(branch, rest);
-  return keyword ? { keyword, rest } : undefined;
-}
-
-/** A last plain `else` means "none of the above", which a call that falls through is not. */
-function isAllTested(rest: Node | null | undefined): boolean {
-  if (!rest) return true;
-  return rest.type === "IfStatement"
-    ? isAllTested(rest.alternate)
-    : (statementsOf(rest) ?? [rest]).every(isIdle);
-}
-
-function elseBetween(branch: Node, rest: Node): Offsets | undefined {
-  const { text, comments } = sourceOf(branch);
-  const { end } = rangeOf(branch);
-  return [...text.slice(end, rangeOf(rest).start).matchAll(/else/g)]
-    .map(({ index }) => ({ start: end + index, end: end + index + "else".length }))
-    .find((word) => !comments.some((comment) => covers(rangeOf(comment), word)));
-}
-
 /** A lowered rule falls through, so that later rules still see the call, unless what follows counts on the block. */
 function afterLowering(outline: Outline, passage: Passage, course: Course, rivals: Passage[]): Ending {
   const { loop } = course;
@@ -127,20 +62,6 @@ function afterLowering(outline: Outline, passage: Passage, course: Course, rival
 function mayNotEnd(loop: Node, following: Node[]): boolean {
   if (loop.type !== "WhileStatement" && loop.type !== "DoWhileStatement") return false;
   return !nodesIn(loop.test).some(changedBy) && !following.some((statement) => contains(loop, statement));
-}
-
-/** `if (a) block; else if (b) block`: a call that meets both would pass once the first is lowered. */
-function isInElseOf({ lead }: Passage, rival: Passage): boolean {
-  return lead.guards.some(({ owner }) => {
-    const branch = owner.type === "IfStatement" ? owner.alternate : undefined;
-    if (!branch || chainOf(lead).some(({ node }) => contains(branch, node))) return false;
-    const inside = chainOf(rival.lead).findIndex(({ node }) => contains(branch, node));
-    return (
-      inside > 0 ||
-      (inside === 0 &&
-        rival.lead.guards.some((guard) => encloses(guard, rival.lead) && contains(branch, guard.owner)))
-    );
-  });
 }
 
 /** Drops an exit that changes nothing, and adds the one that a declared return type asks for. */

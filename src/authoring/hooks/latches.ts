@@ -1,6 +1,7 @@
 /** Code that keeps a rule from speaking twice, such as `warned = true`. */
 import { chainOf, type Term } from "./frames.ts";
-import { bindingOf, changedBy, expansionOf, isReference } from "./scope.ts";
+import { remembered } from "./maps.ts";
+import { bindingOf, expansionOf, isReference, targetOf } from "./scope.ts";
 import {
   contains,
   functionOf,
@@ -14,6 +15,7 @@ import {
   rangeOf,
   returnsOf,
   rootOf,
+  sourceOf,
   statementsOf,
   textOf,
   type Node,
@@ -46,8 +48,15 @@ export function latchesOf(tracer: Tracer, site: Term, guards: (Test & Term)[]): 
   ];
 }
 
+/** An early exit guards every rule after it, so each is looked into once. */
+const behind = new WeakMap<Test, Node[]>();
+
 /** The latches within a helper such as `isFirstTime(path)`, which it sets on the way to the answer that a test wants. */
-export function latchesBehind(tracer: Tracer, { node, frame, holds }: Test & Term): Node[] {
+export function latchesBehind(tracer: Tracer, test: Test & Term): Node[] {
+  return remembered(behind, test, () => latchesInHelper(tracer, test));
+}
+
+function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): Node[] {
   const answers = isCall(node) ? tracer.runsOf(node, frame).flatMap(({ fn }) => returnsOf(fn)) : [];
   return answers.flatMap((answer) => {
     const isFixed = answer.type === "BooleanLiteral";
@@ -63,27 +72,46 @@ export function latchesBehind(tracer: Tracer, { node, frame, holds }: Test & Ter
 function changesAround(node: Node): Node[] {
   return [...outwards(node)]
     .flatMap(([, parent]) => statementsOf(parent) ?? [])
-    .filter((statement) => statement.type === "ExpressionStatement" && stateChangedBy(statement.expression));
+    .filter((statement) => statement.type === "ExpressionStatement" && stateChangedBy(statement));
 }
 
 function isBefore(node: Node, other: Node): boolean {
   return rangeOf(node).start < rangeOf(other).start;
 }
 
-/** The variable, from outside its function, that an expression changes. */
+/** Whether an expression is `this`, or a variable from outside its function. */
+function isState(node: Node): boolean {
+  const binding = bindingOf(node);
+  return binding ? functionOf(binding) !== functionOf(node) : node.type === "ThisExpression";
+}
+
+/** Where an expression names the lasting state that it changes. */
 function stateChangedBy(node: Node): Node | undefined {
-  const changed = changedBy(node);
-  return changed && functionOf(changed) !== functionOf(node) ? changed : undefined;
+  const target = targetOf(node.type === "ExpressionStatement" ? node.expression : node);
+  return target && isState(target) ? target : undefined;
+}
+
+/** Whether a node names the same state, and no other field of it. */
+function isUseOf(state: Node, node: Node): boolean {
+  if (node.type !== state.type) return false;
+  if (node.type === "Identifier" && !(bindingOf(node) === bindingOf(state) && isReference(node)))
+    return false;
+  const [own, other] = [fieldOf(state), fieldOf(node)];
+  return !own || !other || own === other;
 }
 
 export function readsBeforeChange(test: Node, statement: Node): boolean {
-  const state = statement.type === "ExpressionStatement" && stateChangedBy(statement.expression);
-  if (!state) return false;
-  const isUse = (node: Node): boolean => isReference(node) && bindingOf(node) === state;
-  const [changed] = nodesIn(statement).filter(isUse).map(fieldOf);
-  const overlaps = (read: string | undefined): boolean => !read || !changed || read === changed;
-  return expansionOf(test).some(
-    (node) => isUse(node) && isBefore(node, statement) && overlaps(fieldOf(node)),
+  const state = statement.type === "ExpressionStatement" && stateChangedBy(statement);
+  return !!state && expansionOf(test).some((node) => isUseOf(state, node) && isBefore(node, statement));
+}
+
+/** Whether code other than these readers looks at what a latch sets, as a summary of the files seen would. */
+export function isReadElsewhere(latch: Node, readers: Node[]): boolean {
+  const state = stateChangedBy(latch);
+  const known = new Set([latch, ...readers].flatMap(expansionOf));
+  const isChange = (use: Node): boolean => [...outwards(use)].some(([, parent]) => targetOf(parent) === use);
+  return sourceOf(latch).nodes.some(
+    (node) => state && isUseOf(state, node) && !known.has(node) && !isChange(node),
   );
 }
 
@@ -100,8 +128,7 @@ export function isFirstTime({ node, holds }: Test): boolean {
   const isLookUp = isCall(node)
     ? /^(has|includes|get)$/.test(methodOf(node)?.name ?? "")
     : isMember(node) || node.type === "Identifier";
-  const root = bindingOf(rootOf(node));
-  return !holds && isLookUp && root !== undefined && functionOf(root) !== functionOf(node);
+  return !holds && isLookUp && isState(rootOf(node));
 }
 
 /** `Date.now() - last > PAUSE`, either way round. */

@@ -128,13 +128,19 @@ export function assignedTo(binding: t.Identifier): Node[] {
 
 const MUTATOR = /^(add|set|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;
 
-/** The variable that an expression assigns to or changes in place. */
-export function changedBy(node: Node): t.Identifier | undefined {
-  if (node.type === "AssignmentExpression") return bindingOf(rootOf(node.left));
+/** The start of what an expression assigns to or changes in place: the `state` of `state.seen.add(path)`. */
+export function targetOf(node: Node): Node | undefined {
+  if (node.type === "AssignmentExpression") return rootOf(node.left);
   if (node.type === "UpdateExpression" || (node.type === "UnaryExpression" && node.operator === "delete"))
-    return bindingOf(rootOf(node.argument));
+    return rootOf(node.argument);
   const method = methodOf(node);
-  return method && MUTATOR.test(method.name) ? bindingOf(rootOf(method.receiver)) : undefined;
+  return method && MUTATOR.test(method.name) ? rootOf(method.receiver) : undefined;
+}
+
+/** The variable that an expression changes. */
+export function changedBy(node: Node): t.Identifier | undefined {
+  const target = targetOf(node);
+  return target && bindingOf(target);
 }
 
 /** The code of an expression, and of the local variables that it is computed from. */

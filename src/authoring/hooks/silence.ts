@@ -5,7 +5,7 @@ import type { Offsets } from "../finding.ts";
 import { courseAfter } from "./course.ts";
 import { chainOf } from "./frames.ts";
 import type { Guard } from "./guards.ts";
-import { hasCooledDown, isFirstTime, latchesBehind, readsBeforeChange } from "./latches.ts";
+import { hasCooledDown, isFirstTime, isReadElsewhere, latchesBehind, readsBeforeChange } from "./latches.ts";
 import type { Outline } from "./outline.ts";
 import { wantsUI, type Passage } from "./passages.ts";
 import { changedBy, isParameter } from "./scope.ts";
@@ -81,12 +81,19 @@ class Silencers {
       other.latches.some((latch) => !latches.includes(latch) && readersOf(latch).some(isFirstTime)),
     );
     const apart = latches.filter((latch) => !this.#isReplaced(latch));
-    const isOwn = (latch: Node): boolean =>
-      functionOf(latch) === this.#spot.host.fn
-        ? readersOf(latch).every(
-            (guard) => (isFirstTime(guard) || hasCooledDown(guard)) && this.#guardsOnlyRule(guard.owner),
-          )
-        : this.#isInOwnHelper(latch);
+    const isOwn = (latch: Node): boolean => {
+      if (functionOf(latch) !== this.#spot.host.fn) return this.#isInOwnHelper(latch);
+      const readers = readersOf(latch);
+      return (
+        readers.every(
+          (guard) => (isFirstTime(guard) || hasCooledDown(guard)) && this.#guardsOnlyRule(guard.owner),
+        ) &&
+        !isReadElsewhere(
+          latch,
+          readers.map(({ node }) => node),
+        )
+      );
+    };
     const canGo = (latch: Node): boolean =>
       latch.type === "ExpressionStatement" &&
       !this.#others.some((other) => other.latches.includes(latch)) &&
@@ -103,6 +110,7 @@ class Silencers {
     return (
       returnsOf(helper).every(({ type }) => type === "BooleanLiteral") &&
       ownNodes(helper.body).every((node) => node === latch || node.type !== "ExpressionStatement") &&
+      !isReadElsewhere(latch, [helper]) &&
       this.#guardsOnlyRule(caller.owner)
     );
   }

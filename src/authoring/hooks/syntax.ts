@@ -37,8 +37,20 @@ export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
 }
 
+/** A change of level reads the same few texts several times: to plan it, to check it and to reconcile it. */
+const recent: Source[] = [];
+const MAX_RECENT = 3;
+
 /** Throws the parser's `SyntaxError`. */
 export function parseSource(file: string, text: string): Source {
+  const known = recent.find((source) => source.file === file && source.text === text);
+  if (known) return known;
+  const source = parseAfresh(file, text);
+  if (recent.push(source) > MAX_RECENT) recent.shift();
+  return source;
+}
+
+function parseAfresh(file: string, text: string): Source {
   const { program, comments } = parse(text, {
     sourceType: "module",
     allowReturnOutsideFunction: true,

@@ -118,6 +118,8 @@ describe("changing a hand-written rule's level", () => {
     "fires on a repeat": 'const again = seen.has(a);\nseen.add(a);\nif (again) ctx.ui.notify("A.");',
     "shares its flag with another rule":
       'if (a && !done) {\n  done = true;\n  ctx.ui.notify("A.");\n}\nif (b && !done) {\n  done = true;\n  ctx.ui.notify("B.");\n}',
+    "keeps a list for other code":
+      "if (seen.has(a)) return;\nseen.add(a);\nconst count = seen.size;\nctx.ui.notify(`A: ${count}`);",
     "does other work once": 'if (done) return;\ndone = true;\nsetUp();\nif (a) ctx.ui.notify("A.");',
   }))
     it(`keeps the latch of a warning that ${why}`, () => {

@@ -87,6 +87,14 @@ describe("the rules of a hand-written hook", () => {
     assert.equal(rulesOf("report(event, ctx);", 'import { report } from "some-policy";')[0].level, "notify");
   });
 
+  it("give code that cannot be followed the reason that it spells out, if any", () => {
+    const [late] = rulesOf(
+      'return new Promise((resolve) => resolve(a && { block: true, reason: "Too late." }));',
+    );
+    assert.equal(late.message, "Too late.");
+    assert.match(rulesOf("return judge(event);")[0].message, /^May block a call/);
+  });
+
   it("include one for a handler inside a bundle", () => {
     const files = {
       "index.ts": 'export { default } from "./bundle.js";',

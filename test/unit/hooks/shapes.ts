@@ -409,6 +409,22 @@ function isNew(key: string) {
     }),
     rules: warns,
   },
+  "once-in-a-class": {
+    files: handler("\n    return watcher.check(command, ctx);", {
+      types: "ExtensionContext",
+      top: `class Watcher {
+  warned = false;
+  check = async (command: string, ctx: ExtensionContext) => {
+    if (this.warned || !${A}) return;
+    this.warned = true;
+    ${WARN_A};
+  };
+}
+const watcher = new Watcher();`,
+    }),
+    rules: warns,
+    stored: ["append-context"],
+  },
   "once-a-minute": {
     files: handler(
       `

@@ -66,11 +66,13 @@ async function race(contenders, { rules, calls, rounds, seed }) {
 }
 
 /** A row of the table: each contender's figure, and ours over the faster peer's. */
-function row(figure: string, target: string, field, measure) {
+function row(figure: string, target: string, field, measure, counts = ({ attached }) => !attached) {
   const bare = field.find(({ role }) => role === "bare");
   const values = new Map(field.map((contender) => [contender.name, measure(contender.runs, bare.runs)]));
   const of = (role) =>
-    field.filter((contender) => contender.role === role).map(({ name }) => values.get(name));
+    field
+      .filter((contender) => contender.role === role && counts(contender))
+      .map(({ name }) => values.get(name));
   const ratio = Math.max(...of("ours")) / Math.min(...of("peer"));
   return [
     figure,
@@ -103,7 +105,7 @@ export async function benchPi({ seed, rounds, scale }) {
     row(`median per call, ${500 * scale} rules (ms)`, "0.10", many, perCall(0.5)),
     row("p99 per call, 6 rules (ms)", "0.50", few, perCall(0.99)),
     row(`p99 per call, ${500 * scale} rules (ms)`, "0.50", many, perCall(0.99)),
-    row(`added to a ${calls}-call run (ms)`, "0.50", few, added("run")),
+    row(`added to a ${calls}-call run (ms)`, "0.50", few, added("run"), () => true),
     row("added before the first verdict (ms)", "0.50", starts, added("firstVerdict")),
     row(`memory added after ${calls} calls (MB)`, "under 10 MB", few, added("heap", 2 ** 20)),
     [

@@ -29,7 +29,7 @@ import type { Tap } from "./trace/runner.ts";
 const NOT_FOLLOWED: ReadonlySet<string> = new Set(["mcp_servers_change", "tool_call"]);
 
 /** A headless Pi has its prompt already. Its socket opens while it waits for the model, and not before it asks. */
-const HEADLESS_PAIRING_MS = 50;
+const HEADLESS_PAIRING_MS = 150;
 
 /** One session's bridge: it puts the pieces together, and starts and stops them with the session. */
 export class Bridge {

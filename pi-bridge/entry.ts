@@ -3,14 +3,12 @@
  * Pi's exports to the bundle beside it. It is installed as `index.ts`: in a package of `"type": "module"`, Node would
  * import a `.js` itself and resolve a second copy of Pi.
  */
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import * as host from "@earendil-works/pi-coding-agent";
 import type * as Main from "./main.ts";
 import { warmLoad } from "./warm-load.ts";
 
-const file = fileURLToPath(import.meta.url);
-const { exports: main, remember } = warmLoad(join(dirname(file), "bridge.cjs"));
+const file = process.getBuiltinModule("node:url").fileURLToPath(import.meta.url);
+const { exports: main, remember } = warmLoad(file.replace(/index\.ts$/, "bridge.cjs"));
 
 export default function hooklens(pi: host.ExtensionAPI): void {
   (main as typeof Main).activate(host, pi, file);

@@ -8,7 +8,7 @@ import type { Rulebook } from "../rules/rulebook.ts";
 /** A larger file is marked as a whole, so that a hit never makes Pi wait. */
 const MAX_FILE_BYTES = 2 ** 20;
 /** Beyond this many added and removed lines, all from the first change to the last is one span. */
-const MAX_DIFF_LINES = 200;
+const MAX_DIFF_LINES = 60;
 
 /** The files that a call writes, or the one that it reads, whose path resolves in the same way. */
 export function filesOf(call: Call, { evaluator }: Rulebook): string[] {

@@ -1,9 +1,10 @@
-import { statSync } from "node:fs";
+import type { Stats } from "node:fs";
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import type { Entry, RulesFile } from "../rules/model.ts";
 import { readRulesFile } from "../rules/read.ts";
+import { targetAt } from "../shell/files/disk.ts";
 
-/** File times move in ticks. A file written this recently could be written again and keep its stamp. */
+/** File times move in ticks. A file written this recently could be written again and look the same. */
 const TICK_MS = 20;
 
 /** Each file's last reading. It outlasts /new and /fork, so that those do not turn a broken save into a lapse. */
@@ -16,7 +17,8 @@ export class FollowedFile {
   content: RulesFile | undefined;
   readonly #layout: Layout;
   readonly #scope: Scope;
-  #stamp: string | undefined = "absent";
+  #stats: Stats | undefined;
+  #settled = false;
 
   constructor(layout: Layout, scope: Scope) {
     this.path = rulesFile(layout, scope);
@@ -26,9 +28,11 @@ export class FollowedFile {
 
   /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
   touched(): boolean {
-    const [stamp, settled] = stampOf(this.path);
-    if (stamp === this.#stamp) return false;
-    this.#stamp = settled ? stamp : undefined;
+    const [last, stats] = [this.#stats, targetAt(this.path)];
+    const isSame = last?.ctimeMs === stats?.ctimeMs && last?.ino === stats?.ino && last?.size === stats?.size;
+    if (isSame && this.#settled) return false;
+    this.#stats = stats;
+    this.#settled = !stats || Math.abs(Date.now() - stats.ctimeMs) > TICK_MS;
     return true;
   }
 
@@ -36,19 +40,6 @@ export class FollowedFile {
     const [last, next] = [readings.get(this.path), readRulesFile(this.#layout, this.#scope)];
     this.content = last && next && !last.unreadable ? keepingLastGood(last, next) : next;
     readings.set(this.path, this.content);
-  }
-}
-
-function stampOf(file: string): [stamp: string, settled: boolean] {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return ["absent", true];
-    return [
-      `${stats.ino} ${stats.size} ${stats.ctimeMs} ${stats.mtimeMs}`,
-      Math.abs(Date.now() - stats.ctimeMs) > TICK_MS,
-    ];
-  } catch (error) {
-    return [String(error), true];
   }
 }
 

@@ -19,6 +19,8 @@ export class Rulebook {
   readonly automations: readonly Automation[];
   readonly storedLevels: readonly StoredLevel[];
   readonly problems: readonly Problem[];
+  /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
+  readonly holds: readonly Match[];
   readonly askMs: number;
   readonly commandMs: number;
   readonly #layout: Layout;
@@ -30,6 +32,7 @@ export class Rulebook {
     this.automations = files.flatMap((file) => file.automations);
     this.storedLevels = files.flatMap((file) => file.storedLevels);
     this.problems = files.flatMap((file) => file.problems);
+    this.holds = files.flatMap(holdFor);
     this.rules = [...files.flatMap((file) => file.rules), this.#selfGuard()];
 
     const settings = { ...this.#fileOf("personal")?.settings, ...this.#fileOf("project")?.settings };
@@ -40,23 +43,6 @@ export class Rulebook {
   /** Judges calls by the rules that are on. */
   get evaluator(): Evaluator {
     return (this.#evaluator ??= this.evaluatorFor(this.rules.filter(({ level }) => level !== "off")));
-  }
-
-  /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
-  get holds(): Match[] {
-    return this.files.flatMap(({ unreadable, scope }) => {
-      if (!unreadable) return [];
-      const message = `Calls are held until the rules file is fixed. ${located(unreadable)}`;
-      const rule: DeclaredRule = {
-        ...unreadable,
-        name: RULES_FILE,
-        scope,
-        level: "soft-block",
-        message,
-        when: [],
-      };
-      return { rule, why: "the rules file cannot be read", files: [] };
-    });
   }
 
   evaluatorFor(rules: readonly DeclaredRule[]): Evaluator {
@@ -81,6 +67,20 @@ export class Rulebook {
       raised,
     );
   }
+}
+
+function holdFor({ unreadable, scope }: RulesFile): Match | [] {
+  if (!unreadable) return [];
+  const message = `Calls are held until the rules file is fixed. ${located(unreadable)}`;
+  const rule: DeclaredRule = {
+    ...unreadable,
+    name: RULES_FILE,
+    scope,
+    level: "soft-block",
+    message,
+    when: [],
+  };
+  return { rule, why: "the rules file cannot be read", files: [] };
 }
 
 export function readRulebook(layout: Layout): Rulebook {

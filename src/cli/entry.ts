@@ -1,4 +1,6 @@
+/** What the shell runs. Each command keeps the bytecode of its first run that went well, and loads no other's. */
 import { join } from "node:path";
 import { warmLoad } from "../../pi-bridge/warm-load.ts";
 
-process.on("exit", warmLoad(join(__dirname, "cli-main.cjs")).remember);
+const { wasWarm, remember } = warmLoad(join(__dirname, "cli-main.cjs"), process.argv[2]);
+if (!wasWarm) process.on("exit", (code) => code < 2 && remember());

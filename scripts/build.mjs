@@ -1,5 +1,5 @@
 // Builds into dist/. Name targets to build only those. It is plain JavaScript because `npm install` runs it on any Node.
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 const { version } = JSON.parse(await readFile("package.json", "utf8"));
@@ -79,6 +79,24 @@ const targets = {
       outfile: "dist/cli.cjs",
       banner: { js: "#!/usr/bin/env node" },
     });
+  },
+
+  /** The licences of the libraries in the bundles. The extension has them all. */
+  async licences() {
+    const options = {
+      entryPoints: ["src/extension.ts", "pi-bridge/main.ts"],
+      outdir: "dist",
+      external: ["vscode"],
+    };
+    const { metafile } = await build({ ...common, ...options, metafile: true, write: false });
+    const folders = Object.keys(metafile.inputs).flatMap(
+      (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+    );
+    const notices = [...new Set(folders)].sort().map(async (folder) => {
+      const name = (await readdir(folder)).find((file) => /^licen[cs]e/i.test(file));
+      return `${folder.split("node_modules/").at(-1)}\n\n${await readFile(`${folder}/${name}`, "utf8")}`;
+    });
+    await writeFile("dist/THIRD-PARTY.txt", (await Promise.all(notices)).join(`\n${"-".repeat(80)}\n\n`));
   },
 
   async schema() {

@@ -17,7 +17,8 @@ export class FolderWatch {
   readonly #options: WatchOptions;
   readonly #poll: NodeJS.Timeout;
   #watchers: FSWatcher[] = [];
-  #last: Promise<void> = Promise.resolve();
+  /** The first scan waits a turn, so that whatever made the watch can finish starting. */
+  #last: Promise<void> = sleep(0);
   #next: Promise<void> | undefined;
   #resting = false;
   #closed = false;

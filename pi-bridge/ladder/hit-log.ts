@@ -1,10 +1,10 @@
 import { normalize } from "node:path";
-import { HIT_FORMAT, type Hit, type Place } from "../hit.ts";
+import { HIT_FORMAT, type Hit, type HitCall, type Place } from "../hit.ts";
 import type { Call } from "../rules/call.ts";
 import { clip } from "../text.ts";
 import { callPrint, summarise } from "../trace/describe.ts";
-import type { Firing, Occasion, ToolCall } from "./firing.ts";
-import { spansBetween, textAfter, textAt, textBefore } from "./places.ts";
+import type { Firing, Occasion } from "./firing.ts";
+import { spansBetween, spansOf, textAt } from "./places.ts";
 
 const MAX_PLACES = 10;
 const MAX_MESSAGE = 2000;
@@ -70,7 +70,7 @@ export class HitLog {
       },
       places: files
         .map(normalize)
-        .map((file) => (call ? this.#place(file, call, event) : { file, spans: [] })),
+        .map((file) => ({ file, spans: call ? spansOf(call, file, event !== "tool_call") : [] })),
       hook,
     };
   }
@@ -88,11 +88,11 @@ export class HitLog {
     this.count++;
     this.#emit(hit);
     if (!hit.call || hit.event !== "tool_call") return;
-    const open = this.#openCall(hit.call.id);
-    if (hit.outcome === "ran") return void open.hits.set(hit.id, hit);
+    if (hit.outcome === "ran") return this.#follow(hit, hit.call);
     // A warning came first, and a later handler has now refused the call.
+    for (const earlier of this.#open.get(hit.call.id)?.hits.values() ?? [])
+      this.#emit({ ...earlier, outcome: "blocked" });
     this.#open.delete(hit.call.id);
-    for (const earlier of open.hits.values()) this.#emit({ ...earlier, outcome: "blocked" });
   }
 
   /** Places the hits of a call whose changes could only be seen once it had run, as a shell command's. */
@@ -116,19 +116,14 @@ export class HitLog {
     this.#sinks.store(hit);
   }
 
-  #openCall(callId: string): OpenCall {
-    const open = this.#open.get(callId) ?? { hits: new Map(), unplaced: new Map() };
-    this.#open.set(callId, open);
-    return open;
-  }
-
-  #place(file: string, call: ToolCall, event: string): Place {
-    const text = /^(read|grep|find|ls)$/.test(call.tool) ? undefined : textAt(file);
-    if (text === undefined) return { file, spans: [] };
-    const [before, after] =
-      event === "tool_call" ? [text, textAfter(call, text)] : [textBefore(call, text), text];
-    if (before !== undefined && after !== undefined) return { file, spans: spansBetween(before, after) };
-    if (event === "tool_call") this.#openCall(call.id).unplaced.set(file, text);
-    return { file, spans: [] };
+  #follow(hit: Hit, { id, tool }: HitCall): void {
+    const open: OpenCall = this.#open.get(id) ?? { hits: new Map(), unplaced: new Map() };
+    this.#open.set(id, open);
+    open.hits.set(hit.id, hit);
+    if (/^(read|grep|find|ls)$/.test(tool)) return;
+    for (const { file, spans } of hit.places) {
+      const text = spans.length > 0 || open.unplaced.has(file) ? undefined : textAt(file);
+      if (text !== undefined) open.unplaced.set(file, text);
+    }
   }
 }

@@ -30,15 +30,23 @@ export function textAt(file: string): string | undefined {
   }
 }
 
+/** The lines that a `write` or an `edit` changes. What any other call changes can be seen only once it has run. */
+export function spansOf(call: Call, file: string, hasRun: boolean): Span[] {
+  const text = call.tool === "edit" || call.tool === "write" ? textAt(file) : undefined;
+  if (text === undefined) return [];
+  const [before, after] = hasRun ? [textBefore(call, text), text] : [text, textAfter(call, text)];
+  return before === undefined || after === undefined ? [] : spansBetween(before, after);
+}
+
 /** The text that a `write` or an `edit` would leave, which is known before it runs. */
-export function textAfter(call: Call, before: string): string | undefined {
+function textAfter(call: Call, before: string): string | undefined {
   const { content } = call.input;
   if (call.tool !== "write") return edited(call, before, "oldText", "newText");
   return typeof content === "string" && content.length <= MAX_FILE_BYTES ? normalised(content) : undefined;
 }
 
 /** The text that an `edit` started from, for a rule that fires once it has run. */
-export function textBefore(call: Call, after: string): string | undefined {
+function textBefore(call: Call, after: string): string | undefined {
   return edited(call, after, "newText", "oldText");
 }
 
@@ -73,7 +81,8 @@ export function spansBetween(beforeText: string, afterText: string): Span[] {
   while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
 
   const [removed, added] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const parts = diffArrays(removed, added, { maxEditLength: MAX_DIFF_LINES });
+  const mayFit = Math.abs(removed.length - added.length) <= MAX_DIFF_LINES;
+  const parts = mayFit && diffArrays(removed, added, { maxEditLength: MAX_DIFF_LINES });
   if (!parts)
     return [{ before: anchor(before, head, removed.length), after: anchor(after, head, added.length) }];
 

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { isStreaming } from "../events.ts";
 import type { TraceRecord } from "../protocol.ts";
 

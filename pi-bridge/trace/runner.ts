@@ -185,7 +185,10 @@ export class Tap {
       };
     }
 
-    const hasHandlers = runner.hasHandlers.bind(runner);
+    // It is asked of the extensions themselves, since their views would wrap each handler only to count it.
+    const hasHandlers = runner.hasHandlers.bind(
+      Object.create(runner, { extensions: { value: runner.extensions } }),
+    );
     runner.hasHandlers = (event) => {
       if (hasHandlers(event)) return true;
       // Pi asks about this one to find servers that nothing connects, not because the event is due.

@@ -1,4 +1,4 @@
-/** Paths as text. Here every path is absolute and has forward slashes, on Windows too: `C:/work/a.ts`. */
+/** Paths as text. Here every path is absolute and has forward slashes, on Windows too: `C:/app/a.ts`. */
 import { posix, win32 } from "node:path";
 
 /** The path rules of the machine that a call runs on. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { hookName, type Layout, type Scope } from "../../pi-bridge/layout.ts";
 import { LEVELS } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
@@ -24,6 +25,8 @@ import { readTrust, type Trust } from "./trust.ts";
 
 export const SCOPES: readonly Scope[] = ["project", "personal"];
 
+const SLICE_MS = 10;
+
 export type ProjectRule = ValidRule | InvalidRule;
 
 export type ValidRule =
@@ -39,6 +42,7 @@ export class Inventory {
   /** The folder that holds the bridge to install. */
   readonly shipped: string;
   readonly #scanned = new Map<string, Hook>();
+  #hooks: Hook[] | undefined;
 
   constructor(layout: Layout, shipped: string, sessions: readonly SessionState[]) {
     this.layout = layout;
@@ -76,7 +80,22 @@ export class Inventory {
       .map(({ file, scope }) => ({ file, scope, packaged: false }));
   });
 
-  readonly hooks = once((): Hook[] => this.#scan(() => true));
+  hooks(): Hook[] {
+    return (this.#hooks ??= [...this.#scan(() => true)]);
+  }
+
+  /** Reads the hooks ahead of their use, and lets other work run in between. */
+  async readHooks(): Promise<void> {
+    const hooks: Hook[] = [];
+    let restedAt = performance.now();
+    for (const hook of this.#scan(() => true)) {
+      hooks.push(hook);
+      if (performance.now() - restedAt < SLICE_MS) continue;
+      await setImmediate();
+      restedAt = performance.now();
+    }
+    this.#hooks = hooks;
+  }
 
   /** The first fault in a hook that makes Pi exit at its start, and so stops every rule. */
   readonly fatal = once((): Finding | undefined => {
@@ -90,7 +109,7 @@ export class Inventory {
   /** Every rule that could go by a name, and others. A hook's rules are named after it, so few hooks need parsing. */
   rulesLike(name: string): ProjectRule[] {
     const typed = name.toLowerCase();
-    return this.#rulesWith(this.#scan(({ file }) => typed.includes(hookName(file).toLowerCase())));
+    return this.#rulesWith([...this.#scan(({ file }) => typed.includes(hookName(file).toLowerCase()))]);
   }
 
   /** Whether Pi may load a scope's extensions. */
@@ -120,11 +139,12 @@ export class Inventory {
     return hook;
   }
 
-  #scan(isWanted: (hook: HookFile) => boolean): Hook[] {
+  *#scan(isWanted: (hook: HookFile) => boolean): Generator<Hook> {
     const files = [...this.#discovered().hooks, ...this.adHocHooks()].filter(isWanted);
-    const hooks = scanHooks(files, this.rulebook().storedLevels);
-    for (const hook of hooks) this.#scanned.set(hook.file, hook);
-    return hooks;
+    for (const hook of scanHooks(files, this.rulebook().storedLevels)) {
+      this.#scanned.set(hook.file, hook);
+      yield hook;
+    }
   }
 
   #rulesWith(hooks: Hook[]): ProjectRule[] {

@@ -38,8 +38,15 @@ export class Project {
   }
 
   /** Forgets what was read. Give it the live sessions whenever they change: it picks out this project's own. */
-  refresh(sessions: readonly SessionState[] = this.#inventory.sessions): void {
-    this.#inventory = new Inventory(this.layout, this.#inventory.shipped, sessions);
+  refresh(sessions?: readonly SessionState[]): void {
+    this.#inventory = this.#fresh(sessions);
+  }
+
+  /** As `refresh`, but reads the hooks now, without holding up the thread. Until then, what was read before stands. */
+  async read(sessions: readonly SessionState[]): Promise<void> {
+    const inventory = this.#fresh(sessions);
+    await inventory.readHooks();
+    this.#inventory = inventory;
   }
 
   /** Declared rules, hooks' rules, automations, whatever is too faulty to be one of these, and the self guard. */
@@ -134,8 +141,7 @@ export class Project {
     return alignSessions(this.layout, change);
   }
 
-  #fresh(): Inventory {
-    this.refresh();
-    return this.#inventory;
+  #fresh(sessions = this.#inventory.sessions): Inventory {
+    return new Inventory(this.layout, this.#inventory.shipped, sessions);
   }
 }

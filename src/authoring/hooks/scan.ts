@@ -55,9 +55,13 @@ const MAX_ENTRY_LENGTH = 2_000_000;
 
 const readings = new Map<string, Reading>();
 
-export function scanHooks(hooks: readonly HookFile[], storedLevels: readonly StoredLevel[]): Hook[] {
+/** Each hook is read as it is asked for, so the caller can give way between two. */
+export function* scanHooks(
+  hooks: readonly HookFile[],
+  storedLevels: readonly StoredLevel[],
+): Generator<Hook> {
   const taken = { project: new Set<string>(), personal: new Set<string>() };
-  return hooks.map((hook) => {
+  for (const hook of hooks) {
     const { file, scope } = hook;
     const wanted = taken[scope].has(hookName(file))
       ? `${basename(dirname(file))}-${hookName(file)}`
@@ -69,14 +73,9 @@ export function scanHooks(hooks: readonly HookFile[], storedLevels: readonly Sto
       return { ...rule, kind: "hook", scope, file, hook: file, level, stored: level !== rule.sourceLevel };
     });
     const lapsed = reading.findings.length > 0 ? [] : own.filter((stored) => !applies(stored, rules));
-    return {
-      ...hook,
-      ...reading,
-      rules,
-      storedLevels: own,
-      findings: [...reading.findings, ...lapsed.map(lapseOf)],
-    };
-  });
+    const findings = [...reading.findings, ...lapsed.map(lapseOf)];
+    yield { ...hook, ...reading, rules, storedLevels: own, findings };
+  }
 }
 
 /** The findings for a text that may not be saved yet. */

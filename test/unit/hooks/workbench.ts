@@ -31,7 +31,7 @@ export class Workbench extends TestProject {
     const levels = Object.entries(this.stored).map(([name, spec]) => {
       return { ...spec, name, rule: name, scope: "project" as const, file: "hooklens.jsonc", line: 1 };
     });
-    return scanHooks(discoverHooks(this).hooks, levels);
+    return [...scanHooks(discoverHooks(this).hooks, levels)];
   }
 
   get rules() {

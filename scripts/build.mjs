@@ -1,6 +1,7 @@
 // Builds into dist/. Name targets to build only those. It is plain JavaScript because `npm install` runs it on any Node.
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { bundle } from "./bundle.mjs";
 
 const { version } = JSON.parse(await readFile("package.json", "utf8"));
 
@@ -44,7 +45,7 @@ const common = {
 const targets = {
   async bridge() {
     const header = `// Hooklens bridge ${version}. Generated: \`hooklens init\` replaces this file.`;
-    await build({
+    await bundle({
       ...common,
       entryPoints: ["pi-bridge/main.ts"],
       outfile: "dist/bridge/bridge.cjs",
@@ -62,7 +63,7 @@ const targets = {
   },
 
   async extension() {
-    await build({
+    await bundle({
       ...common,
       entryPoints: ["src/extension.ts"],
       outfile: "dist/extension-main.cjs",
@@ -72,7 +73,7 @@ const targets = {
   },
 
   async cli() {
-    await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "dist/cli-main.cjs" });
+    await bundle({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "dist/cli-main.cjs" });
     await build({
       ...common,
       entryPoints: ["src/cli/entry.ts"],

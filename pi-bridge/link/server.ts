@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Hit } from "../hit.ts";
 import type { Descriptor, Greeting, Question, SessionState, Snapshot, TraceRecord } from "../protocol.ts";
 import { RecordList } from "../trace/recorder.ts";
-import type { Client, Service } from "./client.ts";
+import { Client, type Service } from "./client.ts";
 import { Listener } from "./listener.ts";
 
 /** Records are sent in batches this far apart. A hit or a change of state goes at once. */
@@ -48,7 +48,11 @@ export class Server {
     if (this.#listener?.announced) return;
     this.#listener?.close();
     const listener: Listener = new Listener(pairingDir, (socket) => {
-      this.#accept(socket, listener).catch(() => socket.destroy());
+      try {
+        this.#accept(socket, listener.token);
+      } catch {
+        socket.destroy();
+      }
     });
     this.#listener = listener;
     await listener.announce(session);
@@ -86,16 +90,12 @@ export class Server {
     for (const client of this.#clients) client.close();
   }
 
-  async #accept(socket: Socket, listener: Listener): Promise<void> {
-    // JSON-RPC is loaded at the first connection, so that a Pi with no editor never pays for it.
-    const { Client } = await import("./client.ts");
-    if (socket.destroyed || listener !== this.#listener) return void socket.destroy();
-
+  #accept(socket: Socket, token: string): void {
     const recount = (): void => {
       this.#followers = [...this.#clients].filter(({ follows }) => follows).length;
       if (this.#listener) this.#session.onPairing();
     };
-    const client = new Client(socket, listener.token, this.#session.service().requests, (greeting) => {
+    const client = new Client(socket, token, this.#session.service().requests, (greeting) => {
       // What is waiting is part of the snapshot, so it must leave before this client counts.
       void this.#flush();
       queueMicrotask(recount);

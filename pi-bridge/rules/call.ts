@@ -1,11 +1,11 @@
 /** What each of Pi's tools does to files and programs. */
 import { fileURLToPath } from "node:url";
-import { analyseBash, analysePowerShell } from "../shell/analyse.ts";
 import type { Surroundings } from "../shell/analysis.ts";
 import type { Access, Effects } from "../shell/effects.ts";
 import { entryAt } from "../shell/files/disk.ts";
 import { searchFilter } from "../shell/files/ignore.ts";
 import { expandHome, resolvePath, type Host } from "../shell/files/paths.ts";
+import { analyseBash, analysePowerShell } from "../shell/index.ts";
 
 export interface Call {
   tool: string;

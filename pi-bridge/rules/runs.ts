@@ -2,9 +2,9 @@
 import type { Run } from "../shell/effects.ts";
 import { expandHome, resolvePath } from "../shell/files/paths.ts";
 import { escapeWildcards, matchesWildcard } from "../shell/files/wildcard.ts";
-import { parseInvocation, type Invocation, type Option } from "../shell/programs/invocation.ts";
+import { parseInvocation, programNamed } from "../shell/index.ts";
+import type { Invocation, Option } from "../shell/programs/invocation.ts";
 import { programName } from "../shell/programs/program.ts";
-import { programNamed } from "../shell/programs/table.ts";
 import type { Ground } from "./globs.ts";
 
 export class RunPattern {

@@ -2,5 +2,5 @@
 import { join } from "node:path";
 import { warmLoad } from "../../pi-bridge/warm-load.ts";
 
-const { wasWarm, remember } = warmLoad(join(__dirname, "cli-main.cjs"), process.argv[2]);
-if (!wasWarm) process.on("exit", (code) => code < 2 && remember());
+const loaded = warmLoad(join(__dirname, "cli-main.cjs"), process.argv[2]);
+process.on("exit", (code) => code < 2 && !loaded.wasWarm && loaded.remember());

@@ -1,8 +1,8 @@
 /** Parsed source, and ways to move about in it. */
-import { parse } from "@babel/parser";
 import type * as t from "@babel/types";
 import type { Offsets } from "../finding.ts";
 import { addTo } from "./maps.ts";
+import { parse } from "./parser.ts";
 
 export type Node = t.Node;
 export type Call = t.CallExpression | t.OptionalCallExpression;

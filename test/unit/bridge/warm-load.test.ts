@@ -1,17 +1,19 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, it } from "mocha";
-import { REPO, tempDir } from "../../support/project.ts";
+import { REPO, tempDir, TestProject } from "../../support/project.ts";
+
+const WARM_LOAD = pathToFileURL(join(REPO, "pi-bridge/warm-load.ts")).href;
 
 function setUp() {
   const temp = tempDir();
   const bundle = join(temp, "bundle.cjs");
   const folder = join(temp, `hooklens-bytecode-${process.getuid?.() ?? "user"}`);
   const script = `
-    const { warmLoad } = await import("${pathToFileURL(join(REPO, "pi-bridge/warm-load.ts")).href}");
+    const { warmLoad } = await import("${WARM_LOAD}");
     const { exports, remember } = warmLoad(process.argv[1]);
     process.stdout.write(exports());
     remember();`;
@@ -52,4 +54,38 @@ describe("loading a bundle with cached bytecode", () => {
     assert.equal(run("one"), "one");
     assert.deepEqual(caches(), []);
   });
+});
+
+describe("a bundle's parts", () => {
+  /** Loads a copy of the built CLI, empties the copy, and then has it check a shell command or a read. */
+  function check(tool: string, input: object, { eol = "\n", temp = tempDir() } = {}) {
+    const bundle = join(temp, "cli-main.cjs");
+    const project = new TestProject().withRules({ rules: { keep: { when: { reads: "a.txt" } } } });
+    writeFileSync(bundle, readFileSync(join(REPO, "dist/cli-main.cjs"), "utf8").replaceAll("\n", eol));
+    const script = `
+      const { warmLoad } = await import("${WARM_LOAD}");
+      const loaded = warmLoad(process.argv[1]);
+      process.getBuiltinModule("node:fs").writeFileSync(process.argv[1], "");
+      process.on("exit", () => { console.log("warm:", loaded.wasWarm); loaded.rememberWhole(); });`;
+    const args = ["--input-type=module", "-e", script, bundle, "check", tool, JSON.stringify(input)];
+    const env = { ...project.env, TMPDIR: temp, TEMP: temp };
+    const { stdout } = spawnSync(process.execPath, args, { cwd: project.root, env, encoding: "utf8" });
+    return { stdout, temp };
+  }
+
+  it("are compiled only when used, and kept for the next run", () => {
+    const { temp } = check("read", { path: "a.txt" });
+    const again = (tool, input) => /warm: (\w+)/.exec(check(tool, input, { temp }).stdout)?.[1];
+    const shell = { command: "cat a.txt" };
+    assert.deepEqual(
+      [again("read", { path: "a.txt" }), again("bash", shell), again("bash", shell)],
+      ["true", "false", "true"],
+    );
+  });
+
+  for (const eol of ["\n", "\r\n"]) {
+    it(`outlast their file, with ${JSON.stringify(eol)} for line ends`, () => {
+      assert.match(check("bash", { command: "cat a.txt" }, { eol }).stdout, /keep[^]*reads a\.txt/);
+    });
+  }
 });

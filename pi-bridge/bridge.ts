@@ -1,9 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import type * as Pi from "@earendil-works/pi-coding-agent";
+import type { Cache } from "./cache.ts";
 import { EVENTS } from "./events.ts";
 import { Guard } from "./guard.ts";
 import { HIT_ENTRY, type Hit } from "./hit.ts";
 import { HookWatcher } from "./hooks/watcher.ts";
+import type { Host } from "./host.ts";
 import { HitLog } from "./ladder/hit-log.ts";
 import { Ladder } from "./ladder/ladder.ts";
 import { Overrides } from "./ladder/overrides.ts";
@@ -12,6 +14,7 @@ import { Prompts } from "./ladder/prompts.ts";
 import { extensionsDir, pairingDir, projectRoot } from "./layout.ts";
 import { Server } from "./link/server.ts";
 import type { Parts } from "./parts.ts";
+import { cachedParse } from "./policy/cached-parse.ts";
 import { Policy } from "./policy/policy.ts";
 import { Trust } from "./policy/trust.ts";
 import { SessionService } from "./service.ts";
@@ -31,6 +34,14 @@ const NOT_FOLLOWED: ReadonlySet<string> = new Set(["mcp_servers_change", "tool_c
 /** A headless Pi has its prompt already. Its socket opens while it waits for the model, and not before it asks. */
 const HEADLESS_PAIRING_MS = 150;
 
+/** What the entry file hands to the bundle. */
+export interface Origin {
+  host: Host;
+  /** The entry file, as Pi loaded it. */
+  file: string;
+  cache: Cache;
+}
+
 /** One session's bridge: it puts the pieces together, and starts and stops them with the session. */
 export class Bridge {
   readonly guard: Guard;
@@ -40,7 +51,7 @@ export class Bridge {
   readonly #descriptor: { bridge: string; cwd: string };
   #started = false;
 
-  constructor({ host, pi, ctx, file }: Pick<Parts, "host" | "pi" | "ctx"> & { file: string }) {
+  constructor({ host, file, cache }: Origin, pi: Pi.ExtensionAPI, ctx: Pi.ExtensionContext) {
     const cwd = realpathSync.native(ctx.cwd);
     const layout = { root: projectRoot(cwd), agentDir: host.getAgentDir() };
     this.#descriptor = { bridge: file, cwd };
@@ -51,7 +62,7 @@ export class Bridge {
 
     const terminal = new Terminal(ctx);
     const trust = new Trust(host, pi, ctx, layout, cwd === layout.root);
-    const policy = new Policy(layout, trust, terminal, () => this.#onChange());
+    const policy = new Policy({ layout, trust, terminal, parse: cachedParse(cache) }, () => this.#onChange());
     const recorder = new Recorder((record) => this.#server.sendRecord(record));
     const prompts = new Prompts(this.#server);
     const hits = new HitLog({

@@ -8,10 +8,10 @@ import type * as Main from "./main.ts";
 import { warmLoad } from "./warm-load.ts";
 
 const file = process.getBuiltinModule("node:url").fileURLToPath(import.meta.url);
-const { exports: main, rememberWhole } = warmLoad(file.replace(/index\.ts$/, "bridge.cjs"));
+const { exports: main, cache, rememberWhole } = warmLoad(file.replace(/index\.ts$/, "bridge.cjs"));
 
 export default function hooklens(pi: host.ExtensionAPI): void {
-  (main as typeof Main).activate(host, pi, file);
+  (main as typeof Main).activate({ host, file, cache }, pi);
   pi.on("session_shutdown", ({ reason }) => {
     if (reason === "quit") rememberWhole();
   });

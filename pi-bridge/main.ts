@@ -1,18 +1,17 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Bridge } from "./bridge.ts";
+import { Bridge, type Origin } from "./bridge.ts";
 import { standForElection } from "./election.ts";
-import type { Host } from "./host.ts";
 import { onRunner } from "./trace/runner.ts";
 
-/** The bridge as a Pi extension. `file` is the entry file that Pi loaded it by. */
-export function activate(host: Host, pi: ExtensionAPI, file: string): void {
-  const isElected = standForElection(pi, file);
+/** The bridge as a Pi extension. */
+export function activate(origin: Origin, pi: ExtensionAPI): void {
+  const isElected = standForElection(pi, origin.file);
   let bridge: Bridge | undefined;
   // Whichever event comes first starts the bridge, since a host may never fire `session_start`.
   const active = (ctx: ExtensionContext): Bridge | undefined =>
-    isElected() ? (bridge ??= new Bridge({ host, pi, ctx, file })) : undefined;
+    isElected() ? (bridge ??= new Bridge(origin, pi, ctx)) : undefined;
 
-  onRunner(host, pi, (tap) => active(tap.context())?.attach(tap));
+  onRunner(origin.host, pi, (tap) => active(tap.context())?.attach(tap));
   pi.on("session_start", (event, ctx) => active(ctx)?.onSessionStart(event));
   pi.on("session_shutdown", (_, ctx) => active(ctx)?.onSessionShutdown());
   pi.on("session_tree", (_, ctx) => active(ctx)?.guard.onBranchChange());

@@ -2,24 +2,22 @@
  * Loads a bundle with the bytecode that earlier runs compiled. Node's own compile cache holds only a file's top level,
  * and compiling each function at its first call is most of what a start and a first verdict cost.
  */
+import { cacheOf, type Cache } from "./cache.ts";
 
-// Pi takes each `import` through its own loader, which would cost more than all the rest of this file.
-const { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } =
-  process.getBuiltinModule("node:fs");
+// Not `import`, for the reason given in cache.ts.
+const { readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
-const { tmpdir } = process.getBuiltinModule("node:os");
-const path = process.getBuiltinModule("node:path");
+const { dirname } = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
-const { crc32 } = process.getBuiltinModule("node:zlib");
 
 /** What `scripts/bundle.mjs` puts before the name of each part. */
 const PART = "\n//# part ";
-const CHECKSUM_BYTES = 4;
 /** A cache is written again only if that adds this much. */
 const WORTH_BYTES = 2000;
 
 export interface Loaded {
   exports: unknown;
+  cache: Cache;
   /** Whether earlier runs had left bytecode for all that has been used. */
   readonly wasWarm: boolean;
   /** Keeps the functions that have run by now for the next run. */
@@ -33,11 +31,10 @@ export interface Loaded {
 
 /** The main code of a bundle, or one of its parts. */
 interface Section {
+  key: string;
   text: string;
   script: InstanceType<typeof Script>;
-  /** The file that holds its bytecode. */
-  cache: string | undefined;
-  /** How many bytes V8 took from that. */
+  /** How many bytes of bytecode V8 took from the cache. */
   known: number;
 }
 
@@ -46,47 +43,41 @@ interface Section {
  * Runs with another `use` keep bytecode of their own.
  */
 export function warmLoad(bundle: string, use = ""): Loaded {
-  const { main, parts } = split(readFileSync(bundle));
-  const folder = quietly(cacheFolder);
+  const source = readFileSync(bundle);
+  const cache = cacheOf(source);
   const used: Section[] = [];
   const module = { exports: {} };
   const scope: Record<string, unknown> = {
     module,
     require: (id: string): unknown => process.getBuiltinModule(id) ?? createRequire(bundle)(id),
-    __dirname: path.dirname(bundle),
+    __dirname: dirname(bundle),
   };
 
-  function run(code: Buffer, ending: string): unknown {
-    const text = `(function (${Object.keys(scope).join()}) {${code.toString()}\n${ending}})`;
-    const key = `${process.version}-${process.arch}-${text.length}-${crc32(code, crc32(use))}`;
-    const cache = folder && `${folder}/${key}`;
-    const cachedData = cache === undefined ? undefined : quietly(() => verified(readFileSync(cache)));
+  function run(key: string, body: string): unknown {
+    const text = `(function (${Object.keys(scope).join()}) {${body}\n})`;
+    const cachedData = cache.read(key);
     const script = new Script(text, { filename: bundle, cachedData });
-    used.push({
-      text,
-      script,
-      cache,
-      known: cachedData && !script.cachedDataRejected ? cachedData.length : 0,
-    });
+    used.push({ key, text, script, known: cachedData && !script.cachedDataRejected ? cachedData.length : 0 });
     return (script.runInThisContext() as (...args: unknown[]) => unknown)(...Object.values(scope));
   }
 
+  const { main, parts } = split(source);
   for (const [name, code] of parts) {
     let exports: unknown;
-    scope[name] = (): unknown => (exports ??= run(code, `return ${name}()`));
+    scope[name] = (): unknown => (exports ??= run(use + name, `${code.toString()}\nreturn ${name}()`));
   }
-  run(main, "");
+  run(use, main.toString());
   return {
     exports: module.exports,
+    cache,
     get wasWarm() {
       return used.every(({ known }) => known > 0);
     },
     remember() {
-      for (const section of used) quietly(() => store(section, section.script.createCachedData()));
+      for (const section of used) cache.write(section.key, () => compiledSoFar(section));
     },
     rememberWhole() {
-      for (const section of used)
-        if (!section.known) quietly(() => store(section, compileWhole(section.text)));
+      for (const { key, text, known } of used) if (!known) cache.write(key, () => compileWhole(text));
     },
   };
 }
@@ -101,6 +92,11 @@ function split(source: Buffer): { main: Buffer; parts: Map<string, Buffer> } {
   return { main, parts };
 }
 
+function compiledSoFar({ script, known }: Section): Buffer | undefined {
+  const data = script.createCachedData();
+  return data.length > known + WORTH_BYTES ? data : undefined;
+}
+
 /** V8 has no option for this but a flag. Nothing else runs on this thread while it is changed. */
 function compileWhole(text: string): Buffer {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
@@ -112,41 +108,4 @@ function compileWhole(text: string): Buffer {
     setFlagsFromString("--lazy");
   }
   return script.createCachedData();
-}
-
-/** Bytecode is code, so it is taken only from a folder that nobody else can write to. */
-function cacheFolder(): string | undefined {
-  const uid = process.getuid?.();
-  const folder = path.join(tmpdir(), `hooklens-bytecode-${uid ?? "user"}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(folder);
-  return uid === undefined || (stats.uid === uid && (stats.mode & 0o077) === 0) ? folder : undefined;
-}
-
-/** V8 does not check what it is given for damage, and would crash on it. */
-function verified(stored: Buffer): Buffer | undefined {
-  const data = stored.subarray(0, -CHECKSUM_BYTES);
-  return stored.readUInt32LE(data.length) === crc32(data) ? data : undefined;
-}
-
-function store({ cache, known }: Section, data: Buffer): void {
-  if (cache === undefined || data.length <= known + WORTH_BYTES) return;
-  const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32LE(crc32(data));
-  const staged = `${cache}.${process.pid}`;
-  try {
-    writeFileSync(staged, Buffer.concat([data, checksum]));
-    renameSync(staged, cache);
-  } finally {
-    rmSync(staged, { force: true });
-  }
-}
-
-/** Without the cache, the bundle is only slower to start. */
-function quietly<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

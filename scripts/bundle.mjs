@@ -7,6 +7,7 @@ import { build } from "esbuild";
 /** A part exports only functions. It has its own copy of whatever it imports, so that must hold no state. */
 const PARTS = {
   shell: "pi-bridge/shell/index.ts",
+  rulesParser: "pi-bridge/rules/parse.ts",
   channel: "pi-bridge/link/channel.ts",
   babel: "src/authoring/hooks/parser.ts",
 };

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import { alternatives } from "../rules/schema.ts";
+import { alternatives } from "../rules/model.ts";
 import { actionOf, enabled } from "./automation.ts";
 import type { Parts } from "../parts.ts";
 

@@ -6,7 +6,7 @@ import type {
 import { fingerprint } from "../hit.ts";
 import type { HitLog } from "../ladder/hit-log.ts";
 import type { Policy } from "../policy/policy.ts";
-import { alternatives } from "../rules/schema.ts";
+import { alternatives } from "../rules/model.ts";
 import { actionOf, enabled } from "./automation.ts";
 import type { Parts } from "../parts.ts";
 

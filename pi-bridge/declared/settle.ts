@@ -1,7 +1,7 @@
 import { firingOf, type Firing } from "../ladder/firing.ts";
 import type { Scope } from "../layout.ts";
 import type { Candidate, Match, Probes } from "../rules/evaluator.ts";
-import { alternatives } from "../rules/schema.ts";
+import { alternatives } from "../rules/model.ts";
 import { messageOf } from "../text.ts";
 
 const TOO_EARLY =

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import type { Entry, RulesFile } from "../rules/model.ts";
-import { readRulesFile } from "../rules/read.ts";
+import { readRulesFile, type Parse } from "../rules/read.ts";
 import { targetAt } from "../shell/files/disk.ts";
 
 /** File times move in ticks. A file written this recently could be written again and look the same. */
@@ -15,15 +15,13 @@ export class FollowedFile {
   readonly path: string;
   /** It is `unreadable` only if the session has never had a good reading of it. */
   content: RulesFile | undefined;
-  readonly #layout: Layout;
-  readonly #scope: Scope;
+  readonly #read: () => RulesFile | undefined;
   #stats: Stats | undefined;
   #settled = false;
 
-  constructor(layout: Layout, scope: Scope) {
+  constructor(layout: Layout, scope: Scope, parse: Parse) {
     this.path = rulesFile(layout, scope);
-    this.#layout = layout;
-    this.#scope = scope;
+    this.#read = () => readRulesFile(layout, scope, parse);
   }
 
   /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
@@ -37,7 +35,7 @@ export class FollowedFile {
   }
 
   read(): void {
-    const [last, next] = [readings.get(this.path), readRulesFile(this.#layout, this.#scope)];
+    const [last, next] = [readings.get(this.path), this.#read()];
     this.content = last && next && !last.unreadable ? keepingLastGood(last, next) : next;
     readings.set(this.path, this.content);
   }

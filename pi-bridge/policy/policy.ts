@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Layout } from "../layout.ts";
+import type { Parse } from "../rules/read.ts";
 import { Rulebook } from "../rules/rulebook.ts";
 import type { Terminal } from "../terminal.ts";
 import { clip, located } from "../text.ts";
@@ -8,6 +9,13 @@ import type { Trust } from "./trust.ts";
 import { weakenings } from "./weakening.ts";
 
 const MAX_ANNOUNCEMENT = 1000;
+
+export interface PolicyParts {
+  layout: Layout;
+  trust: Trust;
+  terminal: Terminal;
+  parse: Parse;
+}
 
 /** The rules that are in force in a session. Faults in their files, and any weakening, are announced. */
 export class Policy {
@@ -21,13 +29,13 @@ export class Policy {
   #isFresh = false;
   #reported = new Set<string>();
 
-  constructor(layout: Layout, trust: Trust, terminal: Terminal, onChange: () => void) {
+  constructor({ layout, trust, terminal, parse }: PolicyParts, onChange: () => void) {
     this.#layout = layout;
     this.#trust = trust;
     this.#terminal = terminal;
     this.#onChange = onChange;
-    this.#project = new FollowedFile(layout, "project");
-    this.#personal = new FollowedFile(layout, "personal");
+    this.#project = new FollowedFile(layout, "project", parse);
+    this.#personal = new FollowedFile(layout, "personal", parse);
   }
 
   /** The rules as last read, for steps that follow a verdict and need not look at the disk again. */

@@ -4,6 +4,8 @@ import type { Level } from "../levels.ts";
 import type { Problem } from "../protocol.ts";
 import type { AutomationSpec, RuleSpec, Settings } from "./schema.ts";
 
+export const FORMAT_VERSION = 1;
+
 /** The name of the built-in rule that guards the rules themselves. */
 export const SELF_GUARD = "self-guard";
 
@@ -46,4 +48,9 @@ export interface RulesFile {
   unreadable?: Problem;
   /** The file holds nothing, as it does for a moment while some editors save. */
   blank?: true;
+}
+
+/** A key takes one value or a list of alternatives; this gives the list. */
+export function alternatives<T>(value: T | T[] | undefined): T[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }

@@ -1,15 +1,19 @@
-import { realpathSync, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
 import type { GenericSchema } from "valibot";
 import type { Scope } from "../layout.ts";
 import { messageOf } from "../text.ts";
 import { canonicalKey, check, propertiesOf, valueOf, type Fault, type Property } from "./entry.ts";
-import { SELF_GUARD, type Automation, type Entry, type RulesFile } from "./model.ts";
 import {
   alternatives,
-  automationSchemas,
   FORMAT_VERSION,
+  SELF_GUARD,
+  type Automation,
+  type Entry,
+  type RulesFile,
+} from "./model.ts";
+import {
+  automationSchemas,
   ruleSchema,
   settingSchemas,
   storedLevelSchema,
@@ -38,7 +42,7 @@ export function unreadableRulesFile(file: string, scope: Scope, message: string,
   return { ...emptyRulesFile(file, scope), problems: [unreadable], unreadable };
 }
 
-/** Reads the text of a rules file. It never throws: what is wrong is in the result, each fault at its line. */
+/** Reads the text of a rules file, and nothing else. It never throws: what is wrong is in the result, each fault at its line. */
 export function parseRulesFile(text: string, file: string, scope: Scope): RulesFile {
   try {
     return new Reading(text.replace(/^\uFEFF/, ""), file, scope).read();
@@ -165,8 +169,7 @@ class Reading {
       const spec = checked(storedLevelSchema);
       if (!spec) return;
       const hook = resolve(dirname(entry.file), spec.hook);
-      const real = existsSync(hook) ? realpathSync(hook) : hook;
-      this.#result.storedLevels.push({ ...entry, ...spec, rule: entry.name, hook: real });
+      this.#result.storedLevels.push({ ...entry, ...spec, rule: entry.name, hook });
     }
   }
 

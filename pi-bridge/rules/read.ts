@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import { messageOf } from "../text.ts";
 import type { RulesFile } from "./model.ts";
@@ -6,8 +6,14 @@ import { parseRulesFile, unreadableRulesFile } from "./parse.ts";
 
 const MAX_MEGABYTES = 5;
 
+export type Parse = typeof parseRulesFile;
+
 /** The rules file of a scope, or nothing if there is none. It never throws. */
-export function readRulesFile(layout: Layout, scope: Scope): RulesFile | undefined {
+export function readRulesFile(
+  layout: Layout,
+  scope: Scope,
+  parse: Parse = parseRulesFile,
+): RulesFile | undefined {
   const file = rulesFile(layout, scope);
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -15,7 +21,10 @@ export function readRulesFile(layout: Layout, scope: Scope): RulesFile | undefin
     // Reading a pipe or a device would hang.
     if (!stats.isFile()) throw new Error("it is not a file");
     if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`);
-    return parseRulesFile(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)), file, scope);
+    const content = parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)), file, scope);
+    for (const stored of content.storedLevels)
+      if (existsSync(stored.hook)) stored.hook = realpathSync(stored.hook);
+    return content;
   } catch (error) {
     return unreadableRulesFile(file, scope, `The file cannot be read: ${messageOf(error)}.`);
   }

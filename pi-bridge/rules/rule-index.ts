@@ -4,9 +4,9 @@ import type { Run } from "../shell/effects.ts";
 import type { Test } from "./conditions.ts";
 import { GlobIndex } from "./glob-index.ts";
 import { globSet, type GlobSet, type Ground } from "./globs.ts";
-import { SELF_GUARD, type DeclaredRule } from "./model.ts";
+import { alternatives, SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
-import { alternatives, type Condition } from "./schema.ts";
+import type { Condition } from "./schema.ts";
 import { altersBlockingHook, hookFolders } from "./self-guard.ts";
 import { altersFile, type Touches } from "./touches.ts";
 

@@ -1,8 +1,7 @@
 /** The rules file's format. This one definition yields the types, the validation and the JSON Schema. */
 import * as v from "valibot";
 import { LEVELS } from "../levels.ts";
-
-export const FORMAT_VERSION = 1;
+import { FORMAT_VERSION } from "./model.ts";
 
 const text = v.pipe(v.string("must be text"), v.regex(/\S/, "must not be empty"));
 const flag = v.boolean("must be true or false");
@@ -169,8 +168,3 @@ export type RuleSpec = v.InferOutput<typeof ruleSchema>;
 export type AutomationSpec = v.InferOutput<(typeof automationSchemas)[keyof typeof automationSchemas]>;
 export type StoredLevelSpec = v.InferOutput<typeof storedLevelSchema>;
 export type Settings = { [K in keyof typeof settingSchemas]?: v.InferOutput<(typeof settingSchemas)[K]> };
-
-/** A key takes one value or a list of alternatives; this gives the list. */
-export function alternatives<T>(value: T | T[] | undefined): T[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value];
-}

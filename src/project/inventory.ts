@@ -12,7 +12,7 @@ import {
 } from "../../pi-bridge/rules/model.ts";
 import { readRulesFile } from "../../pi-bridge/rules/read.ts";
 import { Rulebook } from "../../pi-bridge/rules/rulebook.ts";
-import { alternatives } from "../../pi-bridge/rules/schema.ts";
+import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { type Bridge, readBridge } from "../authoring/bridge.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";

@@ -1,9 +1,8 @@
 import type { Layout } from "../../pi-bridge/layout.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
 import type { Candidate, Evaluator, Written } from "../../pi-bridge/rules/evaluator.ts";
-import type { DeclaredRule } from "../../pi-bridge/rules/model.ts";
+import { alternatives, type DeclaredRule } from "../../pi-bridge/rules/model.ts";
 import { readRulebook } from "../../pi-bridge/rules/rulebook.ts";
-import { alternatives } from "../../pi-bridge/rules/schema.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { summarise } from "../../pi-bridge/trace/describe.ts";
 import { BranchProgress } from "./branch-progress.ts";

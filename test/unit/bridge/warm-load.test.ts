@@ -11,7 +11,7 @@ const WARM_LOAD = pathToFileURL(join(REPO, "pi-bridge/warm-load.ts")).href;
 function setUp() {
   const temp = tempDir();
   const bundle = join(temp, "bundle.cjs");
-  const folder = join(temp, `hooklens-bytecode-${process.getuid?.() ?? "user"}`);
+  const folder = join(temp, `hooklens-cache-${process.getuid?.() ?? "user"}`);
   const script = `
     const { warmLoad } = await import("${WARM_LOAD}");
     const { exports, remember } = warmLoad(process.argv[1]);

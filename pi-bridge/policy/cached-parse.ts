@@ -1,0 +1,17 @@
+import type { Cache } from "../cache.ts";
+import type { RulesFile } from "../rules/model.ts";
+import { parseRulesFile } from "../rules/parse.ts";
+import type { Parse } from "../rules/read.ts";
+
+/** Loading and running the parser would be a fifth of the bridge's start, and most of it with hundreds of rules. */
+export function cachedParse(cache: Cache): Parse {
+  return (text, file, scope) => {
+    const name = `${scope} ${file}`;
+    const kept = cache.read(name);
+    const [keptText, keptReading] = kept ? (JSON.parse(kept.toString()) as [string, RulesFile]) : [];
+    if (keptText === text && keptReading?.file === file) return keptReading;
+    const reading = parseRulesFile(text, file, scope);
+    cache.write(name, () => Buffer.from(JSON.stringify([text, reading])));
+    return reading;
+  };
+}

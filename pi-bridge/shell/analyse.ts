@@ -19,7 +19,7 @@ function analyse(source: string, around: Surroundings, follow: (context: Context
   const analysis = new Analysis(around);
   try {
     if (source.length > LIMITS.size) throw new LimitError("size");
-    follow({ analysis, shell: new Interpreter(), scope: new Scope(around), input: noText });
+    follow({ analysis, shell: new Interpreter(), scope: new Scope(around), input: noText, by: undefined });
   } catch (error) {
     analysis.effects.refusal = refusalOf(error);
   }

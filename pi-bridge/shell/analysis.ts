@@ -2,7 +2,7 @@
 import { LimitError, LIMITS, refusalFor, UNKNOWN } from "./effects.ts";
 import type { Access, Effects, Reach, Text } from "./effects.ts";
 import { isFolder, readText, realPath } from "./files/disk.ts";
-import { childOf, parentOf, resolvePath, type Host } from "./files/paths.ts";
+import { childOf, nameOf, parentOf, resolvePath, type Host } from "./files/paths.ts";
 
 export interface Surroundings {
   host: Host;
@@ -15,6 +15,7 @@ type Spent = "steps" | "text" | "entries";
 
 const MAX_REASONS = 5;
 const MAX_TEXT_DEPTH = 500;
+const STREAMS = ["null", "std", "tty", "fd/", "zero", "random", "urandom"];
 const STAND_IN = /\/\uFFFC(\d+)\uFFFC$/;
 
 export class Analysis {
@@ -93,6 +94,7 @@ export class Analysis {
 
   /** The path that a word names. As in the kernel, `..` leaves the folder that a link points to. */
   locate(cwd: string, word: string): string {
+    if (word === ".") return cwd;
     if (word.startsWith(UNKNOWN)) return `/${word}`;
     if (this.host.windows || !word.includes("..")) return resolvePath(this.host, cwd, word);
     const start = word.startsWith("/") ? "/" : cwd;
@@ -124,18 +126,19 @@ export class Analysis {
 
   record(access: Access): void {
     const { path, kind, entry } = access;
-    if (/^\/dev\/(null|std|tty|fd\/|zero|u?random)/.test(path)) return;
+    if (path.startsWith("/dev/") && STREAMS.some((name) => path.startsWith(name, "/dev/".length))) return;
     this.spend("steps", 1);
-    const standIn = this.#standIns.length > 0 && this.#standIns[Number(STAND_IN.exec(path)?.[1])];
-    if (standIn)
-      return this.record({ ...access, ...standIn, path: parentOf(path), entry: false, folder: false });
-    if (path.includes(UNKNOWN)) this.unsure(`it ${kind}s a path that is known only when it runs`);
-    if (path.startsWith(`/${UNKNOWN}`)) return;
-    access.spares ??= this.doubtful.get(path);
+    if (path.includes(UNKNOWN)) {
+      const standIn = this.#standIns[Number(STAND_IN.exec(path)?.[1])];
+      if (standIn)
+        return this.record({ ...access, ...standIn, path: parentOf(path), entry: false, folder: false });
+      this.unsure(`it ${kind}s a path that is known only when it runs`);
+      if (path.startsWith(`/${UNKNOWN}`)) return;
+    }
+    if (this.doubtful.size > 0) access.spares ??= this.doubtful.get(path);
     this.effects.accesses.push(access);
-    const original = entry
-      ? childOf(this.#unalias(parentOf(path)), path.slice(path.lastIndexOf("/") + 1))
-      : this.#unalias(path);
+    if (this.made.aliases.size === 0) return;
+    const original = entry ? childOf(this.#unalias(parentOf(path)), nameOf(path)) : this.#unalias(path);
     if (original !== path) this.effects.accesses.push({ ...access, path: original });
   }
 

@@ -1,7 +1,7 @@
 import type { ParsedScript } from "unbash";
 import type { Analysis } from "./analysis.ts";
 import { noText, type Access, type Reach, type Run, type Text } from "./effects.ts";
-import type { Invocation } from "./programs/invocation.ts";
+import type { Invocation, Option } from "./programs/invocation.ts";
 import { Scope } from "./scope.ts";
 
 /** The ways to follow a command. Each gives what it prints. */
@@ -19,7 +19,16 @@ export interface Context {
   scope: Scope;
   input: Text;
   /** The run that is answerable for what happens here. */
-  by?: Run;
+  by: Run | undefined;
+}
+
+/** A subshell has a scope of its own. */
+export function inSubshell({ analysis, shell, scope, input, by }: Context, fed = input): Context {
+  return { analysis, shell, scope: new Scope(scope), input: fed, by };
+}
+
+export function withInput({ analysis, shell, scope, by }: Context, input: Text): Context {
+  return { analysis, shell, scope, input, by };
 }
 
 /** One run of a program, as its entry in the program table sees it. */
@@ -29,7 +38,8 @@ export class Command {
   readonly operands: readonly string[];
   readonly context: Context;
   readonly analysis: Analysis;
-  readonly #given = new Set<string>();
+  /** Every spelling of the options that are given. */
+  #given: Set<string> | undefined;
 
   constructor(name: string, invocation: Invocation, context: Context) {
     this.name = name;
@@ -37,16 +47,22 @@ export class Command {
     this.operands = invocation.operands;
     this.context = context;
     this.analysis = context.analysis;
-    for (const { names } of invocation.options) for (const one of names) this.#given.add(one);
   }
 
   /** Whether any of these options, separated by spaces, is given. */
   has(names: string): boolean {
-    return this.#given.size > 0 && names.split(" ").some((name) => this.#given.has(name));
+    const { options } = this.invocation;
+    if (options.length === 0) return false;
+    const given = (this.#given ??= spellingsOf(options));
+    return names.includes(" ") ? names.split(" ").some((name) => given.has(name)) : given.has(names);
   }
 
   values(name: string): string[] {
-    return this.invocation.options.flatMap((one) => (one.names.includes(name) ? (one.value ?? []) : []));
+    const values: string[] = [];
+    if (!this.has(name)) return values;
+    for (const { names, value } of this.invocation.options)
+      if (value !== undefined && names.includes(name)) values.push(value);
+    return values;
   }
 
   value(name: string): string | undefined {
@@ -68,23 +84,26 @@ export class Command {
   #access(kind: Access["kind"], word: string, reach: Reach = {}): void {
     if (word === "" || word === "-") return;
     // A slash after a link's name leads through it.
-    const entry = reach.entry && !/\/\.?$/.test(word);
-    this.analysis.record({ ...reach, kind, path: this.locate(word), entry, by: this.context.by });
+    const entry = reach.entry && !word.endsWith("/") && !word.endsWith("/.");
+    const { folder, tree, text, ifPresent, spares } = reach;
+    const { by } = this.context;
+    this.analysis.record({ kind, path: this.locate(word), by, entry, folder, tree, text, ifPresent, spares });
   }
 
   /** What these files hold, or else the standard input. */
   contents(words: readonly string[]): Text {
     const { analysis, context } = this;
+    if (words.length === 0) return context.input;
     const one = (word: string): Text =>
       word === "-" || word === "/dev/stdin" ? context.input : analysis.contents(this.locate(word));
-    return words.length === 0 ? context.input : analysis.joined(words.map(one));
+    return analysis.joined(words.map(one));
   }
 
   /** The context of a child process, which starts in `folder`. */
   child(folder = "."): Context {
-    const scope = new Scope(this.context.scope);
-    scope.cwd = this.locate(folder);
-    return { ...this.context, scope };
+    const context = inSubshell(this.context);
+    context.scope.cwd = this.locate(folder);
+    return context;
   }
 
   run(words: readonly string[], context = this.context): Text {
@@ -94,4 +113,10 @@ export class Command {
   script(source: string, context = this.child()): Text {
     return context.shell.script(source, context);
   }
+}
+
+function spellingsOf(options: readonly Option[]): Set<string> {
+  const given = new Set<string>();
+  options.forEach(({ names }) => names.forEach((name) => given.add(name)));
+  return given;
 }

@@ -58,7 +58,10 @@ export const unknownText: Text = () => UNKNOWN;
 export const noText: Text = () => "";
 
 export function linesOf(text: string): string[] {
-  return text.split(/\r?\n/).filter((line) => line !== "");
+  return text
+    .replaceAll("\r\n", "\n")
+    .split("\n")
+    .filter((line) => line !== "");
 }
 
 export const LIMITS = {

@@ -3,13 +3,12 @@
  * round once for each value that is known.
  */
 import { parse } from "unbash";
-import type { AndOr, Assignment, Command, CommandArgument, CompoundList, For, ParsedScript } from "unbash";
+import type { AndOr, Assignment, Command, CompoundList, For, ParsedScript } from "unbash";
 import type { Function as ShellFunction, Pipeline, PipelineNode, Select, Statement, While } from "unbash";
-import type { Context, Shell } from "./command.ts";
+import { inSubshell, withInput, type Context, type Shell } from "./command.ts";
 import { LimitError, linesOf, noText, UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { applyProgram } from "./programs/apply.ts";
 import { redirected } from "./redirects.ts";
-import { Scope } from "./scope.ts";
 import { expandText, expandWord, followSubstitutions } from "./words.ts";
 
 /** A loop over a long file is working through data and not through paths, so its start is enough to go by. */
@@ -26,10 +25,10 @@ export class Interpreter implements Shell {
     // A carriage return at a line's end is a slip of the keyboard, and no part of a name.
     const script = typeof source === "string" ? parse(source.replaceAll("\r\n", "\n")) : source;
     const output = this.#list(script, context);
-    for (const { message } of script.errors ?? []) {
+    script.errors?.forEach(({ message }) => {
       if (message.includes("nesting depth")) throw new LimitError("nesting");
       analysis.unsure(`it has a syntax error: ${message}`);
-    }
+    });
     return output;
   }
 
@@ -94,12 +93,12 @@ export class Interpreter implements Shell {
     }
   }
 
-  #pipeline({ commands: [first, ...later] }: Pipeline, context: Context): Text {
-    // A stage's input is never `noText` itself, which means that nothing is piped in.
-    return later.reduce(
-      (output, stage) => this.#node(stage, { ...inSubshell(context), input: () => output() }),
-      first ? this.#node(first, later.length > 0 ? inSubshell(context) : context) : noText,
-    );
+  #pipeline({ commands }: Pipeline, context: Context): Text {
+    return commands.reduce((output: Text, stage, index) => {
+      if (commands.length === 1) return this.#node(stage, context);
+      // A later stage's input is never `noText` itself, which means that nothing is piped in.
+      return this.#node(stage, inSubshell(context, index === 0 ? context.input : () => output()));
+    }, noText);
   }
 
   /** In `cd a || cd b` the first is taken to succeed. */
@@ -157,8 +156,11 @@ export class Interpreter implements Shell {
       lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), UNKNOWN] : lines,
       context,
       (line) => {
-        this.#list(clause, { ...context, input: () => line });
-        return this.#list(body, readsLines ? { ...context, input: noText } : context);
+        this.#list(
+          clause,
+          withInput(context, () => line),
+        );
+        return this.#list(body, readsLines ? withInput(context, noText) : context);
       },
     );
   }
@@ -169,32 +171,37 @@ export class Interpreter implements Shell {
     return analysis.joined((values.length > 0 ? values : [UNKNOWN]).map(round));
   }
 
-  #command({ name, prefix, args, redirects }: Command, context: Context): Text {
-    const words: string[] = [];
-    for (const argument of name ? [name, ...args] : []) {
-      for (const word of this.#argument(argument, name?.value, context)) words.push(word);
-    }
-    const undo: (() => void)[] = [];
-    for (const assignment of prefix) {
-      if (assignment.type !== "Assignment") continue;
-      if (name) undo.unshift(context.scope.save(assignment.name));
-      assign(assignment, context);
-    }
-    const output = redirected(redirects, context, (inner) => {
-      // With no command, as in `$(<file)`, the input is the output.
-      if (words[0] === undefined) return inner === context ? noText : inner.input;
-      const definition = context.scope.functionNamed(words[0]);
-      return definition ? this.#call(definition, words, inner) : this.run(words, inner);
+  #command(node: Command, context: Context): Text {
+    const { name, prefix } = node;
+    const words = name ? expandWord(name, context) : [];
+    node.args.forEach((argument) => {
+      if (argument.type !== "Word") words.push(this.#declare(argument, words[0] === "local", context));
+      else expandWord(argument, context, words);
     });
-    for (const restore of undo) restore();
+    const undo = prefix.length > 0 ? assignAll(node, context) : undefined;
+    const output =
+      node.redirects.length === 0
+        ? this.#start(words, context)
+        : redirected(node.redirects, context, (inner) =>
+            // With no command, as in `$(<file)`, the input is the output.
+            words.length === 0 && inner !== context ? inner.input : this.#start(words, inner),
+          );
+    undo?.forEach((restore) => restore());
     return output;
   }
 
-  #argument(argument: CommandArgument, program: string | undefined, context: Context): string[] {
-    if (argument.type === "Word") return expandWord(argument, context);
-    if (program === "local") [...this.#calls.values()].at(-1)?.unshift(context.scope.save(argument.name));
-    assign(argument, context);
-    return [`${argument.name}=${context.scope.get(argument.name)?.[0] ?? ""}`];
+  #start(words: readonly string[], context: Context): Text {
+    if (words[0] === undefined) return noText;
+    const definition = context.scope.functionNamed(words[0]);
+    return definition ? this.#call(definition, words, context) : applyProgram(words, context, true);
+  }
+
+  /** An assignment that follows `export`, `local` or their kin, as the word that these get. */
+  #declare(assignment: Assignment, isLocal: boolean, context: Context): string {
+    const { name } = assignment;
+    if (isLocal) [...this.#calls.values()].at(-1)?.unshift(context.scope.save(name));
+    assign(assignment, context);
+    return `${name}=${context.scope.get(name)?.[0] ?? ""}`;
   }
 
   #call(definition: ShellFunction, words: readonly string[], context: Context): Text {
@@ -212,8 +219,15 @@ export class Interpreter implements Shell {
   }
 }
 
-function inSubshell(context: Context): Context {
-  return { ...context, scope: new Scope(context.scope) };
+/** The assignments before a command hold for it alone, so this gives the ways to undo them. */
+function assignAll({ name, prefix }: Command, context: Context): (() => void)[] {
+  const undo: (() => void)[] = [];
+  for (const assignment of prefix) {
+    if (assignment.type !== "Assignment") continue;
+    if (name) undo.push(context.scope.save(assignment.name));
+    assign(assignment, context);
+  }
+  return undo.reverse();
 }
 
 function assign({ name, value, append, index }: Assignment, context: Context): void {

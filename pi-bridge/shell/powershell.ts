@@ -3,7 +3,8 @@ import type { Context } from "./command.ts";
 import { UNKNOWN } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";
-import { lookUpName, parseInvocation } from "./programs/invocation.ts";
+import { lookUp } from "./names.ts";
+import { parseInvocation } from "./programs/invocation.ts";
 
 /** Each cmdlet, with its aliases, and the command that it is like. `%` takes one operand, and `*` the rest. */
 const CMDLETS: Record<string, string> = {
@@ -63,7 +64,7 @@ function followCommand([name, ...args]: readonly string[], context: Context): vo
     if (args.length > 2) analysis.nested(() => followCommand(args.slice(1), context));
     return;
   }
-  const [program, ...template] = lookUpName(CMDLETS, name.toLowerCase())?.entry.split(" ") ?? [];
+  const [program, ...template] = lookUp(CMDLETS, name.toLowerCase())?.split(" ") ?? [];
   if (program === undefined) shell.run([name, ...args.map(asPath)], context);
   else if (program !== name.toLowerCase()) {
     const invocation = parseInvocation({ oneDash: true }, args);

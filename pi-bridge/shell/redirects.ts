@@ -1,5 +1,5 @@
 import type { Redirect, Redirection } from "unbash";
-import type { Context } from "./command.ts";
+import { withInput, type Context } from "./command.ts";
 import { noText, type Text } from "./effects.ts";
 import { expandHereDoc, expandText, expandWord } from "./words.ts";
 
@@ -9,7 +9,6 @@ export function redirected(
   context: Context,
   follow: (inner: Context) => Text,
 ): Text {
-  if (redirects.length === 0) return follow(context);
   const { analysis } = context;
   let { input } = context;
   let output = noText;
@@ -35,14 +34,15 @@ export function redirected(
     }
   }
 
-  output = follow(input === context.input ? context : { ...context, input });
+  output = follow(input === context.input ? context : withInput(context, input));
   for (const { path, append } of sinks) analysis.store(path, output, append);
   return sinks.length > 0 ? noText : output;
 }
 
 function filesOf({ operator, target }: Redirect, context: Context): string[] {
-  const words = target ? expandWord(target, context) : [];
-  return words
-    .filter((word) => word !== "" && !(operator.endsWith("&") && /^\d*-?$/.test(word)))
+  const namesStream = (word: string): boolean =>
+    operator.endsWith("&") && Number.isInteger(Number(word.replace("-", "")));
+  return (target ? expandWord(target, context) : [])
+    .filter((word) => word !== "" && !namesStream(word))
     .map((word) => context.analysis.locate(context.scope.cwd, word));
 }

@@ -12,36 +12,43 @@ export class Scope {
   /** The stack of `pushd`. */
   folders: readonly string[];
   readonly #parent: Scope | undefined;
-  readonly #variables = new Map<string, string[]>();
+  readonly #home: string;
+  #variables: Map<string, string[]> | undefined;
   /** What else a variable may hold, after branches that set it differently. */
-  readonly #others = new Map<string, string[][]>();
-  readonly #functions = new Map<string, ShellFunction>();
+  #others: Map<string, string[][]> | undefined;
+  #functions: Map<string, ShellFunction> | undefined;
 
   constructor(from: Scope | Surroundings) {
-    this.#parent = from instanceof Scope ? from : undefined;
+    const parent = from instanceof Scope ? from : undefined;
+    this.#parent = parent;
+    this.#home = from instanceof Scope ? from.#home : from.host.home;
     this.cwd = from.cwd;
-    this.args = this.#parent?.args ?? ["bash"];
-    this.folders = this.#parent?.folders ?? [];
-    if (!(from instanceof Scope)) this.set("HOME", [from.host.home]);
+    this.args = parent ? parent.args : ["bash"];
+    this.folders = parent ? parent.folders : [];
   }
 
   /** Every variable is a list, as an array is. Undefined means that the command has not set it. */
   get(name: string): string[] | undefined {
     if (name === "PWD") return [this.cwd];
     if (name === "@" || name === "*") return this.args.slice(1);
-    if (/^\d/.test(name)) return this.args.slice(Number(name), Number(name) + 1);
-    return this.#variables.get(name) ?? (this.#parent ? this.#parent.get(name) : inherited(name));
+    if ("0123456789".includes(name[0] ?? "-")) return this.args.slice(Number(name), Number(name) + 1);
+    return this.own(name) ?? (name === "HOME" ? [this.#home] : inherited(name));
+  }
+
+  /** The variable as the command itself has set it. */
+  own(name: string): string[] | undefined {
+    return this.#variables?.get(name) ?? this.#parent?.own(name);
   }
 
   set(name: string, values: string[]): void {
-    this.#variables.set(name, values);
-    this.#others.delete(name);
+    (this.#variables ??= new Map()).set(name, values);
+    this.#others?.delete(name);
   }
 
   /** Gives a way to put the variable back as it is now. */
   save(name: string): () => void {
-    const values = this.#variables.get(name);
-    return () => (values ? this.#variables.set(name, values) : this.#variables.delete(name));
+    const values = this.#variables?.get(name);
+    return () => (values ? this.#variables?.set(name, values) : this.#variables?.delete(name));
   }
 
   /** Takes over what branches did, each of which started from this scope. The first to change a thing leads. */
@@ -49,18 +56,18 @@ export class Scope {
     const start = this.cwd;
     for (const branch of branches.toReversed()) {
       if (branch.cwd !== start) this.cwd = branch.cwd;
-      for (const definition of branch.#functions.values()) this.define(definition);
-      for (const [name, values] of branch.#variables) {
+      for (const definition of branch.#functions?.values() ?? []) this.define(definition);
+      for (const [name, values] of branch.#variables ?? []) {
         const before = this.get(name);
         const others = [...branch.othersOf(name), ...(before ? [before] : []), ...this.othersOf(name)];
         this.set(name, values);
-        this.#others.set(name, others.slice(0, MAX_OTHERS));
+        (this.#others ??= new Map()).set(name, others.slice(0, MAX_OTHERS));
       }
     }
   }
 
   othersOf(name: string): string[][] {
-    return (this.#variables.has(name) ? this.#others.get(name) : this.#parent?.othersOf(name)) ?? [];
+    return (this.#variables?.has(name) ? this.#others?.get(name) : this.#parent?.othersOf(name)) ?? [];
   }
 
   moveTo(folder: string): void {
@@ -69,11 +76,11 @@ export class Scope {
   }
 
   define(definition: ShellFunction): void {
-    this.#functions.set(definition.name.value, definition);
+    (this.#functions ??= new Map()).set(definition.name.value, definition);
   }
 
   functionNamed(name: string): ShellFunction | undefined {
-    return this.#functions.get(name) ?? this.#parent?.functionNamed(name);
+    return this.#functions?.get(name) ?? this.#parent?.functionNamed(name);
   }
 }
 

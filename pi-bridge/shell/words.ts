@@ -1,13 +1,13 @@
 /** The shell's expansions: from the words as typed to the words that a program gets. */
 import { forEachChild } from "unbash";
 import type { HereDoc, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
-import type { Context } from "./command.ts";
+import { inSubshell, type Context } from "./command.ts";
 import { UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";
 import { escapeWildcards, expandBraces, hasWildcard, unescapeWildcards } from "./files/wildcard.ts";
 import { parameterValues } from "./parameters.ts";
-import { Scope } from "./scope.ts";
+import type { Scope } from "./scope.ts";
 
 /** While a word is put together it is a pattern, with marks for where it splits and for a pair of quotes. */
 const SPLIT = "\uFDD0";
@@ -15,15 +15,35 @@ const QUOTED = "\uFDD1";
 /** A longer numeric range is followed for its two ends and one unknown value. */
 const MAX_RANGE = 100;
 
-/** The words that one typed word becomes. */
-export function expandWord(word: Word, context: Context): string[] {
-  if (!word.parts) return [atHome(word, word.value, context)];
+/** Most words are just what they say, bare or in one pair of quotes, and need not be parsed into parts. */
+const LITERAL = /^(?:[^\\'"$`*?[{(~]+|'[^']*'|"[^\\"$`]*")$/;
+
+function literalOf({ text }: Word): string | undefined {
+  if (!LITERAL.test(text)) return undefined;
+  return text.startsWith("'") || text.startsWith('"') ? text.slice(1, -1) : text;
+}
+
+/** Adds to `words` those that one typed word becomes. */
+export function expandWord(word: Word, context: Context, words: string[] = []): string[] {
+  const literal = literalOf(word);
+  if (literal !== undefined) words.push(literal);
+  else expandParts(word, context).forEach((field) => words.push(field));
+  return words;
+}
+
+function expandParts(word: Word, context: Context): string[] {
   const { analysis, scope } = context;
-  const fields = expandBraces(patternOf(word, context), expandRange)
-    .flatMap((choice) => choice.split(SPLIT))
-    .filter((field) => field !== "");
+  const { parts } = word;
+  if (!parts) return [atHome(word, word.value, context)];
+  if (parts.length === 1 && parts[0]?.type === "DoubleQuoted") {
+    const values = valuesOf(parts[0], context);
+    analysis.spend("steps", values.length);
+    return values;
+  }
+  const fields = expandBraces(patternOf(word, context), expandRange).join(SPLIT).split(SPLIT);
   analysis.spend("steps", fields.length);
   return fields.flatMap((field) => {
+    if (field === "") return [];
     const pattern = field.replaceAll(QUOTED, "");
     const found = hasWildcard(pattern) ? expandGlob(pattern, scope.cwd, analysis) : [];
     return found.length > 0 ? found : unescapeWildcards(pattern);
@@ -32,16 +52,16 @@ export function expandWord(word: Word, context: Context): string[] {
 
 /** A word where the shell neither splits nor globs, as in an assignment. */
 export function expandText(word: Word, context: Context): string {
-  return atHome(
-    word,
-    word.parts?.map((part) => valuesOf(part, context).join(" ")).join("") ?? word.value,
-    context,
-  );
+  return literalOf(word) ?? atHome(word, textOf(word.parts, context) ?? word.value, context);
+}
+
+function textOf(parts: readonly WordPart[] | undefined, context: Context): string | undefined {
+  return parts?.map((part) => valuesOf(part, context).join(" ")).join("");
 }
 
 export function expandHereDoc({ body, delimiter, operator }: HereDoc, context: Context): Text {
   const literal = (): string => (delimiter?.quoted ? body.text : body.text.replace(/\\\n|\\([$`\\])/g, "$1"));
-  const expanded = body.parts?.map((part) => valuesOf(part, context).join(" ")).join("");
+  const expanded = textOf(body.parts, context);
   return context.analysis.lazy(() => {
     const text = expanded ?? literal();
     return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
@@ -60,8 +80,8 @@ function atHome(word: Word, text: string, { analysis }: Context): string {
 
 function patternOf(word: Word, context: Context): string {
   const pattern = word.parts?.map((part) => partPattern(part, context)).join("") ?? word.text;
-  const home = /^~(?=\/|$)/.test(word.text) && escapeWildcards(context.analysis.host.home);
-  return home ? home + pattern.slice(1) : pattern;
+  const isAtHome = word.text === "~" || word.text.startsWith("~/");
+  return isAtHome ? escapeWildcards(context.analysis.host.home) + pattern.slice(1) : pattern;
 }
 
 function partPattern(part: WordPart, context: Context): string {
@@ -96,14 +116,16 @@ function partPattern(part: WordPart, context: Context): string {
 }
 
 export function splitFields(text: string, scope: Scope): string[] {
-  const separators = scope.get("IFS")?.[0] ?? " \t\n";
-  return text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, "\\$&")}]+`));
+  const separators = scope.own("IFS")?.[0];
+  return text.split(
+    separators === undefined ? /[ \t\n]+/ : new RegExp(`[${separators.replace(/[\\\]^-]/g, "\\$&")}]+`),
+  );
 }
 
 /** One value, or several for `"$@"` and `"${list[@]}"`. */
 function valuesOf(part: WordPart, context: Context): string[] {
   const values = rawValuesOf(part, context);
-  for (const value of values) context.analysis.spend("text", value.length + 1);
+  values.forEach((value) => context.analysis.spend("text", value.length + 1));
   return values;
 }
 
@@ -155,7 +177,7 @@ function quotedValues(parts: readonly WordPart[], context: Context): string[] {
 }
 
 function substitute(script: ParsedScript | undefined, context: Context): Text {
-  return script ? context.shell.script(script, { ...context, scope: new Scope(context.scope) }) : unknownText;
+  return script ? context.shell.script(script, inSubshell(context)) : unknownText;
 }
 
 function expandRange(body: string): string[] | undefined {

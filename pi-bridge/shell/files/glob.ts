@@ -17,10 +17,14 @@ export function expandGlob(pattern: string, cwd: string, analysis: Analysis): st
     if (part === "**") return descend(prefix, isLast);
     const entries = list(locate(prefix));
     analysis.spend("entries", entries.length);
-    return entries
-      .filter((entry) => isLast || !entry.isFile())
-      .filter(({ name }) => (part.startsWith(".") || !name.startsWith(".")) && matchesWildcard(part, name))
-      .map(({ name }) => prefix + name + end);
+    const found: string[] = [];
+    entries.forEach((entry) => {
+      const { name } = entry;
+      const isShown = part.startsWith(".") || !name.startsWith(".");
+      if (isShown && (isLast || !entry.isFile()) && matchesWildcard(part, name))
+        found.push(prefix + name + end);
+    });
+    return found;
   }
 
   function descend(prefix: string, isLast: boolean): string[] {
@@ -34,9 +38,12 @@ export function expandGlob(pattern: string, cwd: string, analysis: Analysis): st
     return found;
   }
 
+  // The folders before the first wildcard are one step.
+  const fixed = Math.max(parts.findIndex(hasWildcard), 0);
+  const start = fixed > 0 ? `${unescapeWildcards(parts.splice(0, fixed).join("/"))}/` : "";
   const paths = parts.reduce(
     (prefixes, part, index) => prefixes.flatMap((prefix) => step(prefix, part, index === parts.length - 1)),
-    [""],
+    [start],
   );
   if (hasWildcard(parts.at(-1) ?? "")) return paths;
   return paths.filter((path) => path !== "" && (pattern.endsWith("/") ? isFolder : entryAt)(locate(path)));

@@ -5,6 +5,12 @@ import { expandBraces, fit } from "./wildcard.ts";
 
 export type Filter = (relative: string, isFolder: boolean) => boolean;
 
+/** A filter that is made at its first use, which comes only if some rule guards a file that it might pass. */
+export function onDemand(make: () => Filter): Filter {
+  let filter: Filter | undefined;
+  return (relative, isFolder) => (filter ??= make())(relative, isFolder);
+}
+
 /** True where the last pattern that matches is a plain one, false where it has a `!`, and undefined if none matches. */
 export type Listing = (relative: string, isFolder: boolean) => boolean | undefined;
 

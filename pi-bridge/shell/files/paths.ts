@@ -9,13 +9,21 @@ export interface Host {
   home: string;
 }
 
-const UNTIDY = /\/\.{0,2}(\/|$)/;
-
 /** Where `text` leads from `cwd`, going by its spelling alone. */
 export function resolvePath(host: Host, cwd: string, text: string): string {
   if (host.windows) return resolveOnWindows(cwd, text);
   const path = text.startsWith("/") ? text : `${cwd}/${text}`;
-  return UNTIDY.test(path) ? posix.resolve(path) : path;
+  return path.includes("/.") || path.includes("//") || path.endsWith("/") ? tidy(path) : path;
+}
+
+/** As `posix.resolve`, whose loop over the characters is slow until V8 has optimised it. */
+function tidy(path: string): string {
+  const names: string[] = [];
+  path.split("/").forEach((name) => {
+    if (name === "..") names.pop();
+    else if (name !== "" && name !== ".") names.push(name);
+  });
+  return `/${names.join("/")}`;
 }
 
 function resolveOnWindows(cwd: string, text: string): string {
@@ -59,7 +67,7 @@ export function parentOf(path: string): string {
 }
 
 export function nameOf(path: string): string {
-  return posix.basename(path);
+  return path.slice(path.lastIndexOf("/") + 1) || posix.basename(path);
 }
 
 export function namesIn(path: string): string[] {

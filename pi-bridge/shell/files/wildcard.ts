@@ -5,7 +5,8 @@
 import { LimitError, LIMITS } from "../effects.ts";
 
 export function hasWildcard(pattern: string): boolean {
-  return /[*?[]/.test(pattern) && /[*?[]/.test(pattern.replace(/\\./gs, ""));
+  const bare = pattern.includes("\\") ? pattern.replace(/\\./gs, "") : pattern;
+  return bare.includes("*") || bare.includes("?") || bare.includes("[");
 }
 
 /** The pattern that matches just this text. */
@@ -22,6 +23,19 @@ const EFFORT = 256;
 
 /** Whether the pattern matches all of the text. Here a star matches slashes too. */
 export function matchesWildcard(pattern: string, text: string): boolean {
+  if (pattern.includes("?") || pattern.includes("[") || pattern.includes("\\"))
+    return matchesByCharacter(pattern, text);
+  const star = pattern.indexOf("*");
+  if (star < 0) return pattern === text;
+  if (pattern.includes("*", star + 1)) return matchesByCharacter(pattern, text);
+  return (
+    text.length >= pattern.length - 1 &&
+    text.startsWith(pattern.slice(0, star)) &&
+    text.endsWith(pattern.slice(star + 1))
+  );
+}
+
+function matchesByCharacter(pattern: string, text: string): boolean {
   let at = 0;
   let afterStar = -1;
   let retry = 0;

@@ -5,7 +5,7 @@ import { UNKNOWN } from "../effects.ts";
 import { list } from "../files/disk.ts";
 import { expandGlob } from "../files/glob.ts";
 import { below } from "../files/paths.ts";
-import { lookUpName } from "../programs/invocation.ts";
+import { lookUp } from "../names.ts";
 import { filesBy, listBelow } from "../programs/listing.ts";
 import type { Language } from "./tokens.ts";
 import { concatenate, formatted, listOf, NOTHING, textsOf, type Value } from "./value.ts";
@@ -131,9 +131,7 @@ function entryFor<T>(table: Record<string, T>, name: string): T | undefined {
   const [last = "", module] = name.split(".").reverse();
   const spellings =
     module === undefined ? BARE_MODULES.map((known) => `${known}.${last}`) : [`${module}.${last}`];
-  return [last, ...spellings]
-    .map((spelling) => lookUpName(table, spelling)?.entry)
-    .find((entry) => entry !== undefined);
+  return [last, ...spellings].map((spelling) => lookUp(table, spelling)).find((entry) => entry !== undefined);
 }
 
 /** The modules whose functions are often imported by name. */

@@ -1,7 +1,8 @@
 /** Applies a program's entry in the table to one command. */
 import { Command, type Context } from "../command.ts";
-import { noText, shown, UNKNOWN, unknownText, type Reach, type Run, type Text } from "../effects.ts";
-import { parseInvocation, type Invocation } from "./invocation.ts";
+import { shown, UNKNOWN, unknownText, type Reach, type Run, type Text } from "../effects.ts";
+import { Scope } from "../scope.ts";
+import { parseInvocation } from "./invocation.ts";
 import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
 import { programNamed } from "./table.ts";
@@ -9,7 +10,6 @@ import { UNLISTED } from "./unlisted.ts";
 
 /** What a program can do to an operand. `tree` is set if it goes into folders. */
 const ROLES: Record<string, (command: Command, word: string, tree: Reach["tree"]) => void> = {
-  "-": () => undefined,
   read: (command, word, tree) => command.read(word, { tree }),
   write: (command, word, tree) => command.write(word, { tree }),
   /** A link goes, and what it points to stays. */
@@ -20,34 +20,37 @@ const ROLES: Record<string, (command: Command, word: string, tree: Reach["tree"]
 
 /** `counts` is false where only the effect on files is wanted. */
 export function applyProgram(words: readonly string[], outer: Context, counts: boolean): Text {
-  const { analysis } = outer;
-  const [first = "", ...args] = words;
+  const { analysis, shell, input } = outer;
+  const first = words[0] ?? "";
   const name = programName(first);
   const program = programNamed(name);
-  const invocation = parseInvocation(program, args);
+  const invocation = parseInvocation(program, words.slice(1));
   analysis.spend("steps", 1);
-  analysis.spend("text", args.length * 16);
+  analysis.spend("text", words.length * 16);
 
-  let context = outer;
-  for (const { mark, value } of [...invocation.outer, ...invocation.options]) {
-    if (mark === "@" && value) context = new Command(name, invocation, context).child(value);
-  }
-  if (counts) {
-    const run: Run = { program: name, invocation, cwd: context.scope.cwd, input: context.input };
-    analysis.effects.runs.push(run);
-    context = { ...context, by: run };
-  }
+  const scope = invocation.outer.concat(invocation.options).reduce((within, { mark, value }) => {
+    if (mark !== "@" || !value) return within;
+    return Object.assign(new Scope(within), { cwd: analysis.locate(within.cwd, value) });
+  }, outer.scope);
+  const run: Run = { program: name, invocation, cwd: scope.cwd, input };
+  if (counts) analysis.effects.runs.push(run);
+  const context: Context = { analysis, shell, scope, input, by: counts ? run : outer.by };
 
   const command = new Command(name, invocation, context);
   const script = first.includes("/") && analysis.made.texts.get(command.locate(first));
-  if (script) return command.run([interpreterOf(analysis.joined(script)()), first, ...args]);
+  if (script) return command.run([interpreterOf(analysis.joined(script)()), ...words]);
   // Naming a wrapper adds a reading of the command and takes none away, so a project cannot blind a personal rule.
-  if (program.wraps === undefined && analysis.wrappers.some((wrapper) => programOf(wrapper) === name)) {
-    const wrapping = parseInvocation({ wraps: 0, does: namedWrapper }, args);
-    const output = analysis.nested(() => apply(new Command(name, wrapping, context), wrapping));
+  if (
+    analysis.wrappers.length > 0 &&
+    program.wraps === undefined &&
+    analysis.wrappers.map(programOf).includes(name)
+  ) {
+    const output = apply(
+      new Command(name, parseInvocation({ wraps: 0, does: namedWrapper }, invocation.args), context),
+    );
     if (program === UNLISTED) return output;
   }
-  return analysis.nested(() => apply(command, invocation));
+  return apply(command);
 }
 
 function programOf(commandLine: string): string {
@@ -58,32 +61,31 @@ function interpreterOf(script: string): string {
   return /^#!\s*(?:\S*\/env\s+)?(\S+)/.exec(script)?.[1] ?? "sh";
 }
 
-function apply(command: Command, { program, path, options, operands }: Invocation): Text {
-  const { recursive, dryRun, wraps, opaque, does } = program;
+function apply(command: Command): Text {
+  const { analysis, invocation, operands } = command;
+  const { dryRun, wraps, opaque, does } = invocation.program;
   if (command.has("help") || (dryRun && command.has(dryRun))) return unknownText;
-  if (opaque) {
-    const name = [command.name, ...path].join(" ");
-    command.analysis.unsure(
-      `what ${name.includes(UNKNOWN) ? "a computed command" : shown(name)} does cannot be seen`,
-    );
-  }
-
-  for (const { mark, value = "" } of options) {
+  if (opaque) analysis.unsure(`what ${titleOf(command)} does cannot be seen`);
+  invocation.options.forEach(({ mark, value = "" }) => {
     if (mark.endsWith("<")) command.read(value);
     else if (mark === ">") command.write(value);
-  }
-  const roles =
-    Object.entries(program.with ?? {}).find(([names]) => command.has(names))?.[1] ?? program.operands;
-  if (roles) {
-    const tree = recursive === true || (recursive && command.has(recursive)) ? {} : undefined;
-    const list = roles.split(" ");
-    operands.forEach((word, index) => ROLES[list[index] ?? list.at(-1) ?? ""]?.(command, word, tree));
-  }
+  });
+  if (operands.length > 0) applyRoles(command);
 
-  if (does) return does(command) ?? unknownText;
-  return wraps === undefined
-    ? unknownText
-    : operands.length > wraps
-      ? command.run(operands.slice(wraps))
-      : noText;
+  if (does) return analysis.nested(() => does(command)) ?? unknownText;
+  return wraps === undefined ? unknownText : analysis.nested(() => command.run(operands.slice(wraps)));
+}
+
+function titleOf({ name, invocation: { program, path } }: Command): string {
+  if (program !== UNLISTED) return path.length > 0 ? `${name} ${path.join(" ")}` : name;
+  return name.includes(UNKNOWN) ? "a computed command" : shown(name);
+}
+
+function applyRoles(command: Command): void {
+  const { with: others, operands, recursive } = command.invocation.program;
+  const chosen = others && Object.keys(others).find((names) => command.has(names));
+  const roles = (chosen ? others[chosen] : operands)?.split(" ");
+  if (!roles) return;
+  const tree = recursive === true || (recursive && command.has(recursive)) ? {} : undefined;
+  command.operands.forEach((word, index) => ROLES[roles[index] ?? roles.at(-1) ?? ""]?.(command, word, tree));
 }

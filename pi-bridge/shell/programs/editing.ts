@@ -1,9 +1,11 @@
 /** Programs that edit files by a script, a patch or a style. */
+import { extname } from "node:path";
 import type { Command } from "../command.ts";
 import { UNKNOWN, type Text } from "../effects.ts";
-import { ignoredBelow, type Filter } from "../files/ignore.ts";
+import { ignoredBelow, onDemand, type Filter } from "../files/ignore.ts";
 import { nameOf, namesIn } from "../files/paths.ts";
 import { expandBraces, fit, hasWildcard } from "../files/wildcard.ts";
+import { isListed } from "../names.ts";
 import { plainRegExp } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
 
@@ -25,6 +27,11 @@ function scriptAndFiles(command: Command): { script: string; files: string[] } {
 export function sed(command: Command): Text | undefined {
   const { script, files } = scriptAndFiles(command);
   filterFiles(command, files, command.has("i"));
+  if (["r ", "w ", "R ", "W "].some((action) => script.includes(action))) followSedFiles(command, script);
+  return command.has("i n") ? undefined : substitution(command, script, files);
+}
+
+function followSedFiles(command: Command, script: string): void {
   // What is left without the patterns and the added text is the commands, of which `r` and `w` name files.
   const commands = script
     .slice(0, 2000)
@@ -36,7 +43,6 @@ export function sed(command: Command): Text | undefined {
   for (const [, action, file = ""] of commands.matchAll(/(?<=^|[;{\n\d$]) ?([rwRW]) +(.+)/g)) {
     filterFiles(command, [file], action?.toLowerCase() === "w");
   }
-  return command.has("i n") ? undefined : substitution(command, script, files);
 }
 
 /** The output of one plain `s/a/b/`, which is how paths are often rewritten on their way to another command. */
@@ -138,14 +144,17 @@ export function formatter({ takes, writes, checks, ignoreFile }: Formatter): (co
     for (const word of words.flatMap((pattern) => (pattern.startsWith("!") ? [] : expandBraces(pattern)))) {
       const parts = word.split("/");
       const wild = parts.findIndex(hasWildcard);
-      const start = (wild < 0 ? word : parts.slice(0, wild).join("/")).replace(/\/?\.\.\.$/, "") || ".";
-      const isIgnored = ignoredBelow(command.locate(start), ignoreFile ? [ignoreFile] : []);
+      // Go writes `./...` for a folder and all below it.
+      const start =
+        parts.slice(0, wild >= 0 ? wild : parts.at(-1) === "..." ? -1 : undefined).join("/") || ".";
+      const folder = command.locate(start);
+      const isIgnored = onDemand(() => ignoredBelow(folder, ignoreFile ? [ignoreFile] : []));
       const accepts: Filter = (relative, isFolder) => {
         const name = nameOf(relative);
         const glob = wild < 0 ? undefined : fit(parts.slice(wild), namesIn(relative));
         const isTaken = isFolder
           ? name !== "node_modules" && name !== ".git" && (glob?.leads ?? true)
-          : takes.split(" ").some((extension) => name.endsWith(`.${extension}`)) && (glob?.exact ?? true);
+          : isListed(takes, extname(name).slice(1)) && (glob?.exact ?? true);
         return isTaken && !isIgnored(relative, isFolder);
       };
       if (isWrite) command.write(start, { tree: { accepts }, folder: true, spares: () => true });

@@ -5,6 +5,7 @@ import { entryAt, list } from "../files/disk.ts";
 import { searchFilter } from "../files/ignore.ts";
 import { childOf, nameOf, namesIn, parentOf } from "../files/paths.ts";
 import { matchesWildcard } from "../files/wildcard.ts";
+import { isListed } from "../names.ts";
 import { listBelow, plainRegExp, type Selection } from "./listing.ts";
 import { printLines } from "./printing.ts";
 
@@ -14,7 +15,7 @@ interface File {
   path: string;
   kind: string;
   /** The actions that the expression came to for this file. */
-  reached: Set<Action | "prune">;
+  reached: (Action | "prune")[];
 }
 
 /** Undefined is "it may be": the answer of a test of age, size or owner. */
@@ -28,7 +29,9 @@ interface Action {
 }
 
 const WITH_VALUE =
-  /^-([acm](time|min|newer)|newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|fstype|regextype|used)$/;
+  /^-([acm](time|min|newer)|newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|fstype|used)$/;
+const EXECUTING = "-exec -execdir -ok -okdir";
+const ALWAYS: Test = () => true;
 
 class Expression {
   readonly actions: Action[] = [];
@@ -54,11 +57,11 @@ class Expression {
     const choices: Test[] = [];
     do {
       const tests: Test[] = [];
-      while (!/^(-o|-or|\)|,)$/.test(this.#rest.at(-1) ?? ")"))
+      while (!isListed("-o -or ) ,", this.#rest.at(-1) ?? ")"))
         tests.push(this.#command.analysis.nested(() => this.#one()));
-      choices.push(not(all(tests)));
+      choices.push(all(tests));
     } while (this.#take("-o", "-or", ","));
-    return not(all(choices));
+    return any(choices);
   }
 
   #one(): Test {
@@ -69,34 +72,58 @@ class Expression {
     return inner;
   }
 
+  #value(): string {
+    return this.#rest.pop() ?? "";
+  }
+
   #primary(name: string): Test {
-    const value = (): string => this.#rest.pop() ?? "";
-    if (/^-i?(name|path|wholename)$/.test(name)) {
-      const fold = (text: string): string => (name.startsWith("-i") ? text.toLowerCase() : text);
-      const pattern = fold(value());
-      return ({ word }) => matchesWildcard(pattern, fold(/^-i?name$/.test(name) ? nameOf(word) : word));
+    switch (name) {
+      case "-name":
+      case "-iname":
+      case "-path":
+      case "-ipath":
+      case "-wholename":
+      case "-iwholename":
+        return this.#glob(name);
+      case "-regex":
+      case "-iregex":
+        return this.#regex(name);
+      case "-type": {
+        const kinds = this.#value();
+        return ({ kind }) => kinds.includes(kind);
+      }
+      case "-empty":
+        return ({ path, kind }) => (kind === "d" ? list(path).length : entryAt(path)?.size) === 0;
+      case "-prune":
+        return ({ reached }) => reached.push("prune") > 0;
+      case "-maxdepth":
+      case "-mindepth":
+        this.depth[name === "-maxdepth" ? "max" : "min"] = Number(this.#value());
+        return ALWAYS;
+      case "-regextype":
+        this.#dialect = /basic|emacs|sed/.test(this.#value()) ? "basic" : "extended";
+        return ALWAYS;
     }
-    if (/^-i?regex$/.test(name)) {
-      const source =
-        this.#dialect === "basic" ? `^\\(${value().replace(/[+?]/g, "\\$&")}\\)$` : `^(${value()})$`;
-      const pattern = plainRegExp(source, this.#dialect, name === "-iregex" ? "i" : "");
-      return ({ word }) => pattern?.test(word);
-    }
-    if (/^-(exec|ok)(dir)?$/.test(name)) return this.#execute(name);
-    if (/^-(delete|print0?|ls)$/.test(name)) return this.#act({ name, words: [] });
-    if (/^-(printf|fprint0?|fls)$/.test(name)) return this.#act({ name, words: [value()] });
-    if (name === "-type") {
-      const kinds = value();
-      return ({ kind }) => kinds.includes(kind);
-    }
-    if (name === "-empty")
-      return ({ path, kind }) => (kind === "d" ? list(path).length : entryAt(path)?.size) === 0;
-    if (name === "-prune") return ({ reached }) => Boolean(reached.add("prune"));
-    if (name === "-maxdepth") this.depth.max = Number(value());
-    else if (name === "-mindepth") this.depth.min = Number(value());
-    else if (name === "-regextype") this.#dialect = /basic|emacs|sed/.test(value()) ? "basic" : "extended";
-    else if (WITH_VALUE.test(name)) value();
-    return /^-(a|and|true|(max|min)?depth|regextype|xdev|mount)$/.test(name) ? () => true : () => undefined;
+    if (isListed(EXECUTING, name)) return this.#execute(name);
+    if (isListed("-delete -print -print0 -ls", name)) return this.#act({ name, words: [] });
+    if (isListed("-printf -fprint -fprint0 -fls", name)) return this.#act({ name, words: [this.#value()] });
+    if (isListed("-a -and -true -depth -xdev -mount", name)) return ALWAYS;
+    if (WITH_VALUE.test(name)) this.#value();
+    return () => undefined;
+  }
+
+  #glob(name: string): Test {
+    const fold = (text: string): string => (name.startsWith("-i") ? text.toLowerCase() : text);
+    const pattern = fold(this.#value());
+    const isOfName = name === "-name" || name === "-iname";
+    return ({ word }) => matchesWildcard(pattern, fold(isOfName ? nameOf(word) : word));
+  }
+
+  #regex(name: string): Test {
+    const typed = this.#value();
+    const source = this.#dialect === "basic" ? `^\\(${typed.replace(/[+?]/g, "\\$&")}\\)$` : `^(${typed})$`;
+    const pattern = plainRegExp(source, this.#dialect, name === "-iregex" ? "i" : "");
+    return ({ word }) => pattern?.test(word);
   }
 
   #execute(name: string): Test {
@@ -110,21 +137,26 @@ class Expression {
 
   #act(action: Action): Test {
     this.actions.push(action);
-    return ({ reached }) => Boolean(reached.add(action));
+    return ({ reached }) => reached.push(action) > 0;
   }
 }
 
-function all(tests: readonly Test[]): Test {
+/** Tries the tests in turn until one gives `decisive`. */
+function until(decisive: boolean, tests: readonly Test[]): Test {
+  if (tests.length === 1 && tests[0]) return tests[0];
   return (file) => {
-    let verdict: true | undefined = true;
-    for (const test of tests) {
+    let verdict: boolean | undefined = !decisive;
+    const isDecided = tests.some((test) => {
       const answer = test(file);
-      if (answer === false) return false;
-      verdict &&= answer;
-    }
-    return verdict;
+      if (answer === undefined) verdict = undefined;
+      return answer === decisive;
+    });
+    return isDecided ? decisive : verdict;
   };
 }
+
+const all = (tests: readonly Test[]): Test => until(false, tests);
+const any = (tests: readonly Test[]): Test => until(true, tests);
 
 function not(test: Test): Test {
   return (file) => {
@@ -137,11 +169,11 @@ export function find(command: Command): Text {
   const { args } = command.invocation;
   const words = args.slice(
     Math.max(
-      args.findIndex((word) => !/^-[HLPEsx]$/.test(word)),
+      args.findIndex((word) => !isListed("-H -L -P -E -s -x", word)),
       0,
     ),
   );
-  const cut = words.findIndex((word) => /^[-(!]/.test(word));
+  const cut = words.findIndex((word) => word.startsWith("-") || word === "(" || word === "!");
   const named = cut < 0 ? words : words.slice(0, cut);
   const expression = new Expression(words.slice(named.length), command);
   const starts = (named.length > 0 ? named : ["."]).map((word) => ({ word, path: command.locate(word) }));
@@ -151,12 +183,12 @@ export function find(command: Command): Text {
       starts.flatMap(({ word, path }) =>
         picked(command, word, path, { expression, action, cost: words.length }),
       );
-    if (/^-print0?$/.test(action.name) || /^%p\\[n0]$/.test(action.words[0] ?? ""))
+    if (isListed("-print -print0", action.name) || isListed("%p\\n %p\\0", action.words[0] ?? ""))
       return printLines(command, files);
     if (action.name.startsWith("-f")) command.write(action.words[0] ?? "");
     if (action.name === "-delete")
       for (const file of files()) command.write(file, { entry: true, folder: true });
-    return /^-(exec|ok)/.test(action.name) ? execute(command, action, files()) : unknownText;
+    return isListed(EXECUTING, action.name) ? execute(command, action, files()) : unknownText;
   });
   return command.analysis.joined(outputs);
 }
@@ -173,14 +205,14 @@ function picked(
       word: childOf(start, relative),
       path: childOf(folder, relative),
       kind,
-      reached: new Set(),
+      reached: [],
     };
-    if (namesIn(relative).length >= depth.min) test(file);
+    if (depth.min === 0 || namesIn(relative).length >= depth.min) test(file);
     return file.reached;
   };
   const selection: Selection = {
-    enters: (relative) => namesIn(relative).length < depth.max && !reach(relative, "d").has("prune"),
-    lists: (relative, kind) => reach(relative, kind).has(action),
+    enters: (relative) => namesIn(relative).length < depth.max && !reach(relative, "d").includes("prune"),
+    lists: (relative, kind) => reach(relative, kind).includes(action),
   };
   const isFolder = command.analysis.isFolder(folder);
   const own = selection.lists("", isFolder ? "d" : "f") ? [start] : [];

@@ -3,7 +3,7 @@ import type { Command } from "../command.ts";
 import { linesOf, UNKNOWN, type Reach, type Text } from "../effects.ts";
 import { entryAt, realPath } from "../files/disk.ts";
 import { fileStates, type FileState } from "../files/git-index.ts";
-import { ignoredBelow, listing, workTreeOf, type Filter } from "../files/ignore.ts";
+import { ignoredBelow, listing, onDemand, workTreeOf, type Filter } from "../files/ignore.ts";
 import { below, childOf, nameOf } from "../files/paths.ts";
 import { hasWildcard, matchesWildcard } from "../files/wildcard.ts";
 import { filesBy, listBelow } from "./listing.ts";
@@ -19,7 +19,11 @@ interface Target {
   stateOf: (relative: string) => FileState;
 }
 
-const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
+/** The pattern in a pathspec that excludes. */
+function exclusionIn(spec: string): string | undefined {
+  const magic = [":!", ":^", ":(exclude)"].find((start) => spec.startsWith(start));
+  return magic && spec.slice(magic.length, spec.endsWith("/") ? -1 : undefined);
+}
 
 function topOf(command: Command): string {
   return workTreeOf(command.locate(".")) ?? command.locate(".");
@@ -29,10 +33,8 @@ function targets(command: Command, pathspecs: readonly string[]): Target[] {
   const cwd = command.locate(".");
   const real = (path: string): string => realPath(command.analysis.host, path);
   const states = fileStates(() => real(cwd));
-  const excluded = pathspecs
-    .filter((spec) => EXCLUSION.test(spec))
-    .map((spec) => spec.replace(EXCLUSION, "").replace(/\/$/, ""));
-  const included = pathspecs.filter((spec) => !EXCLUSION.test(spec));
+  const excluded = pathspecs.map(exclusionIn).filter((pattern) => pattern !== undefined);
+  const included = pathspecs.filter((spec) => exclusionIn(spec) === undefined);
   return (included.length > 0 ? included : ["."]).map((magic) => {
     const spec = magic.startsWith(":/") ? childOf(topOf(command), magic.slice(2)) : magic;
     const glob = hasWildcard(spec) ? spec : undefined;
@@ -45,7 +47,7 @@ function targets(command: Command, pathspecs: readonly string[]): Target[] {
       return isFolder || !glob || matchesWildcard(glob, word === "." ? relative : childOf(word, relative));
     };
     const stateOf = (relative: string): FileState => states(childOf(real(path), relative));
-    return { word, path, accepts, isIgnored: ignoredBelow(path), stateOf };
+    return { word, path, accepts, isIgnored: onDemand(() => ignoredBelow(path)), stateOf };
   });
 }
 
@@ -75,9 +77,7 @@ function overwrite(command: Command, pathspecs: readonly string[], isRemoval = f
 function pathsOf(command: Command, operands = command.operands): readonly string[] {
   const { beforeDashes } = command.invocation;
   if (beforeDashes !== undefined) return command.operands.slice(beforeDashes);
-  return operands.filter(
-    (word) => word.includes("*") || EXCLUSION.test(word) || entryAt(command.locate(word)),
-  );
+  return operands.filter((word) => word.includes("*") || exclusionIn(word) || entryAt(command.locate(word)));
 }
 
 export function checkout(command: Command): void {
@@ -146,14 +146,15 @@ export function diff(command: Command): Text | undefined {
     command.invocation.path[0] === "diff" &&
     paths.length === command.operands.length
   ) {
-    return listFiles(command, command.operands, (target) => inState(target, "changed"));
+    return listFiles(command, targets(command, command.operands), (target) => inState(target, "changed"));
   }
   if (paths.length === 0 || (command.has(NO_CONTENTS) && !command.has("p"))) return undefined;
-  for (const target of targets(command, paths)) {
+  const shown = targets(command, paths);
+  for (const target of shown) {
     command.read(target.word, { tree: { accepts: inState(target, "changed") }, folder: true });
   }
   // The headers are what `git apply` needs, should this be piped to it.
-  const files = listFiles(command, paths, unignored);
+  const files = listFiles(command, shown, unignored);
   return printLines(command, () => linesOf(files()).map((file) => `diff --git a/${file} b/${file}`));
 }
 
@@ -191,17 +192,12 @@ export function lsFiles(command: Command): Text {
     ...(command.has("m") ? ["changed" as const] : []),
     ...(command.has("o") ? ["untracked" as const] : []),
   ];
-  return listFiles(command, command.operands, (target) =>
+  return listFiles(command, targets(command, command.operands), (target) =>
     states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
   );
 }
 
-function listFiles(
-  command: Command,
-  pathspecs: readonly string[],
-  filterOf: (target: Target) => Filter,
-): Text {
-  const chosen = targets(command, pathspecs);
+function listFiles(command: Command, chosen: readonly Target[], filterOf: (target: Target) => Filter): Text {
   return printLines(command, () =>
     chosen.flatMap((target) => {
       if (!command.analysis.isFolder(target.path)) return target.word;

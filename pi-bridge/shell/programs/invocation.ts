@@ -1,4 +1,5 @@
 /** Tells a program's options from its operands, as the program itself would. */
+import { entryIn, firstSpelling, lookUp } from "../names.ts";
 import type { Program } from "./program.ts";
 
 export interface Option {
@@ -23,110 +24,118 @@ export interface Invocation {
   outer: Option[];
   operands: string[];
   /** How many operands came before `--`, if there was one. */
-  beforeDashes?: number;
+  beforeDashes: number | undefined;
 }
 
-type Grammar = Map<string, Pick<Option, "names" | "mark">>;
+type Spelling = Pick<Option, "names" | "mark">;
 
-interface Named<T> {
-  /** The first name in the entry's key. */
-  name: string;
-  entry: T;
-}
-
-const grammars = new WeakMap<Program, Grammar>();
-const indexes = new WeakMap<object, Map<string, Named<unknown>>>();
-
-/** Looks into a table whose keys hold several names, separated by spaces. */
-export function lookUpName<T>(table: Record<string, T>, word: string): Named<T> | undefined {
-  let keys = indexes.get(table);
-  if (!keys) {
-    indexes.set(table, (keys = new Map()));
-    for (const [key, entry] of Object.entries(table)) {
-      const names = key.split(" ");
-      const named = { name: names[0] ?? key, entry };
-      for (const name of names) keys.set(name, named);
-    }
-  }
-  return keys.get(word) as Named<T> | undefined;
-}
-
-function grammarOf(program: Program): Grammar {
-  let grammar = grammars.get(program);
-  if (grammar) return grammar;
-  grammars.set(program, (grammar = new Map()));
-  for (const [, spellings = "", mark = ""] of (program.options ?? "").matchAll(/([^\s=<>?@:]+)(\S*)/g)) {
-    const names = spellings.split("|");
-    for (const name of names) grammar.set(name, { names, mark });
-  }
-  return grammar;
-}
+const MAX_CLUSTER = 32;
+const MARKS = "=<>?@";
+const spellings = new Map<string, Spelling>();
 
 export function parseInvocation(program: Program, args: readonly string[]): Invocation {
-  const found: Invocation = { program, args, path: [], options: [], outer: [], operands: [] };
+  const found: Invocation = {
+    program,
+    args,
+    path: [],
+    options: [],
+    outer: [],
+    operands: [],
+    beforeDashes: undefined,
+  };
   const rest = args.toReversed();
   let optionsEnded = false;
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
-    const { subcommands, optionsFirst, wraps } = found.program;
     if (!optionsEnded && word === "--") {
       optionsEnded = true;
       found.beforeDashes = found.operands.length;
-    } else if (!optionsEnded && word.length > 1 && word.startsWith("-")) {
-      readOption(word, rest, found);
-    } else {
-      const sub = subcommands && found.operands.length === 0 ? lookUpName(subcommands, word) : undefined;
-      if (sub) {
-        found.outer = found.outer.concat(found.options.splice(0));
-        found.path.push(sub.name);
-        found.program = sub.entry;
-        continue;
-      }
-      found.operands.push(word);
-      optionsEnded ||= optionsFirst ?? (wraps !== undefined && found.operands.length > wraps);
+    } else if (!optionsEnded && word.length > 1 && word.startsWith("-")) readOptions(word, rest, found);
+    else if (!enterSubcommand(word, found)) {
+      const count = found.operands.push(word);
+      optionsEnded ||= found.program.optionsFirst ?? count > (found.program.wraps ?? Infinity);
     }
   }
   return found;
 }
 
-/** `rest` holds the later words, last first. */
-function readOption(word: string, rest: string[], found: Invocation): void {
-  const grammar = grammarOf(found.program);
-  const add = (name: string, attached: string | undefined): void => {
-    const { names, mark } = grammar.get(name) ?? { names: [name], mark: "" };
-    if (mark.startsWith(":"))
-      return mark
-        .slice(1)
-        .split(",")
-        .forEach((part) => add(part, undefined));
-    const value = mark === "" || mark === "?" ? attached : (attached ?? rest.pop());
-    found.options.push({ names, mark, word, value: mark.length === 2 ? rest.pop() : value });
-  };
+function enterSubcommand(word: string, found: Invocation): boolean {
+  const { subcommands } = found.program;
+  const program = subcommands && found.operands.length === 0 && lookUp(subcommands, word);
+  if (!program) return false;
+  found.outer = found.outer.concat(found.options);
+  found.options = [];
+  found.path.push(firstSpelling(subcommands, word));
+  found.program = program;
+  return true;
+}
 
-  const [, dashes, name = "", attached] = /^(--?)([^=]*)(?:=(.*))?/s.exec(word) ?? [];
-  if (dashes === "--" || found.program.oneDash || isOneWord(name, found.program)) {
-    const undone = name.startsWith("no-") && grammar.get(name.slice(3));
-    if (undone) found.options = found.options.filter(({ names }) => names !== undone.names);
-    return add(dashes === "--" ? unabbreviated(name, attached !== undefined, grammar) : name, attached);
+/** Reads one word of options. `rest` holds the later words, last first. */
+function readOptions(word: string, rest: string[], found: Invocation): void {
+  const { options, oneDash, opaque } = found.program;
+  const equals = word.indexOf("=");
+  const isLong = word.startsWith("--");
+  const name = word.slice(isLong ? 2 : 1, equals < 0 ? word.length : equals);
+  // For a program of which nothing is known, `-xvf` is three options and `-refresh` is one.
+  if (isLong || oneDash || (options === undefined && opaque && name.length > 4)) {
+    const attached = equals < 0 ? undefined : word.slice(equals + 1);
+    if (name.startsWith("no-")) undo(name.slice(3), found);
+    const known = spellingOf(options, name) ?? (isLong ? abbreviated(options, name, equals >= 0) : undefined);
+    return add(known ?? { names: [name], mark: "" }, word, attached, rest, found);
   }
   for (let at = 1; at < word.length && at < MAX_CLUSTER; at++) {
     const letter = word.charAt(at);
-    const takesValue = /^[^:]/.test(grammar.get(letter)?.mark ?? "");
-    add(letter, (takesValue && word.slice(at + 1)) || undefined);
-    if (takesValue) return;
+    const spelling = spellingOf(options, letter) ?? { names: [letter], mark: "" };
+    if (spelling.mark === "" || spelling.mark.startsWith(":")) add(spelling, word, undefined, rest, found);
+    else return add(spelling, word, word.slice(at + 1) || undefined, rest, found);
   }
 }
 
-const MAX_CLUSTER = 32;
+function add(
+  { names, mark }: Spelling,
+  word: string,
+  attached: string | undefined,
+  rest: string[],
+  found: Invocation,
+): void {
+  if (mark.startsWith(":")) {
+    for (const name of mark.slice(1).split(","))
+      found.options.push({
+        names: spellingOf(found.program.options, name)?.names ?? [name],
+        mark: "",
+        word,
+        value: undefined,
+      });
+    return;
+  }
+  const value = mark === "" || mark === "?" ? attached : (attached ?? rest.pop());
+  found.options.push({ names, mark, word, value: mark.length === 2 ? rest.pop() : value });
+}
 
-/** For a program of which nothing is known, `-xvf` is three options and `-refresh` is one. */
-function isOneWord(name: string, program: Program): boolean {
-  return program.options === undefined && program.opaque === true && name.length > 4;
+function undo(name: string, found: Invocation): void {
+  const undone = spellingOf(found.program.options, name);
+  if (undone) found.options = found.options.filter(({ names }) => names !== undone.names);
+}
+
+function spellingOf(options: string | undefined, name: string): Spelling | undefined {
+  const entry = options && entryIn(options, name);
+  return entry ? parseEntry(entry) : undefined;
+}
+
+function parseEntry(entry: string): Spelling {
+  let spelling = spellings.get(entry);
+  if (spelling) return spelling;
+  let end = entry.includes(":") ? entry.indexOf(":") : entry.length;
+  while (MARKS.includes(entry.charAt(end - 1))) end--;
+  spellings.set(entry, (spelling = { names: entry.slice(0, end).split("|"), mark: entry.slice(end) }));
+  return spelling;
 }
 
 /** A long option may be cut short. The table lists only some options, so a guess never takes the next word as a value. */
-function unabbreviated(name: string, hasValue: boolean, grammar: Grammar): string {
-  if (name.length < 3 || grammar.has(name)) return name;
-  const [only, ...others] = [...grammar.keys()].filter((known) => known.startsWith(name));
-  if (only === undefined || others.length > 0 || only[name.length] === "-") return name;
-  return hasValue || /^\??$/.test(grammar.get(only)?.mark ?? "") ? only : name;
+function abbreviated(options: string | undefined, start: string, hasValue: boolean): Spelling | undefined {
+  if (start.length < 3 || !options?.includes(start)) return undefined;
+  const names = options.split(" ").flatMap((entry) => parseEntry(entry).names);
+  const [only, ...others] = names.filter((name) => name.startsWith(start));
+  if (only === undefined || others.length > 0 || only[start.length] === "-") return undefined;
+  const spelling = spellingOf(options, only);
+  return hasValue || spelling?.mark === "" || spelling?.mark === "?" ? spelling : undefined;
 }

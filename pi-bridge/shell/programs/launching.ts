@@ -1,6 +1,7 @@
 /** Programs that start other programs. */
-import type { Command, Context } from "../command.ts";
-import { noText, shown, UNKNOWN, type Text } from "../effects.ts";
+import { withInput, type Command } from "../command.ts";
+import { linesOf, noText, shown, UNKNOWN, type Text } from "../effects.ts";
+import { nameOf } from "../files/paths.ts";
 import { followCode, type Language } from "../inline/follow.ts";
 import { followPowerShell } from "../powershell.ts";
 import { setVariables } from "./builtins.ts";
@@ -81,7 +82,12 @@ export function elsewhere(command: Command): Text {
 export function fromPackage(command: Command): Text {
   const [name, ...args] = command.operands;
   if (command.has("call")) return command.script(command.value("call") ?? "");
-  return name === undefined ? noText : command.run([name.replace(/(?<=.)(@|==).*/, ""), ...args]);
+  return name === undefined ? noText : command.run([withoutVersion(name), ...args]);
+}
+
+function withoutVersion(name: string): string {
+  const at = name.indexOf(name.includes("==") ? "==" : "@", 1);
+  return at < 0 ? name : name.slice(0, at);
 }
 
 export function xargs(command: Command): Text {
@@ -92,8 +98,8 @@ export function xargs(command: Command): Text {
     command.has("i") || (command.name === "parallel" && words.some((word) => word.includes("{}")));
   const mark = command.value("I") ?? command.value("i") ?? (byLine ? "{}" : undefined);
   const lines = cut < 0 ? inputLines(command, command.values("a")) : command.operands.slice(cut + 1);
-  const items = mark || command.has("0 d") ? lines : lines.flatMap(unquotedWords);
-  const context: Context = { ...command.child(), input: noText };
+  const items = mark || command.has("0 d") ? lines : unquotedWords(lines.join("\n"));
+  const context = withInput(command.child(), noText);
   const start = (all: readonly string[]): Text =>
     command.name === "parallel" ? command.script(all.join(" "), context) : command.run(all, context);
 
@@ -113,10 +119,10 @@ export function xargs(command: Command): Text {
   return command.analysis.joined(outputs);
 }
 
-function unquotedWords(line: string): string[] {
-  return (line.match(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+/g) ?? []).map((word) =>
-    word.replace(/["']|\\(.)/g, "$1"),
-  );
+function unquotedWords(text: string): string[] {
+  if (![" ", "\t", '"', "'", "\\"].some((mark) => text.includes(mark))) return linesOf(text);
+  const words = text.match(/(?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s"'\\])+/g) ?? [];
+  return words.map((word) => word.replace(/["']|\\(.)/g, "$1"));
 }
 
 /** A script's text, if this command line made it. One from disk is read, and what it does is not followed. */
@@ -126,9 +132,10 @@ function scriptText(command: Command, [file, ...args]: readonly string[]): strin
   const path = command.locate(file);
   if (command.analysis.made.texts.has(path)) return command.analysis.contents(path)();
   // A package's script is that package's program, as when it is started by name.
-  const packaged = /^.*\/node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(path)?.[1];
+  const packaged =
+    path.includes("/node_modules/") && /^.*\/node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(path)?.[1];
   if (packaged) command.run([packaged, ...args]);
-  else if (/\.\w+$/.test(file)) command.run([file, ...args]);
+  else if (nameOf(file).includes(".")) command.run([file, ...args]);
   else command.analysis.unsure(`what ${shown(file)} does cannot be seen`);
   return undefined;
 }
@@ -141,7 +148,7 @@ export function shell(command: Command): Text | undefined {
   context.scope.args = fromInput ? [command.name, ...operands] : operands.slice(command.has("c") ? 1 : 0);
   return source === undefined
     ? undefined
-    : command.script(source, fromInput ? { ...context, input: noText } : context);
+    : command.script(source, fromInput ? withInput(context, noText) : context);
 }
 
 export function source(command: Command): Text | undefined {

@@ -5,11 +5,7 @@ import { linesOf, noText, UNKNOWN, type Text } from "../effects.ts";
 import { list, realPath } from "../files/disk.ts";
 
 export function printLines(command: Command, lines: () => readonly string[]): Text {
-  return command.analysis.lazy(() =>
-    lines()
-      .map((line) => `${line}\n`)
-      .join(""),
-  );
+  return command.analysis.lazy(() => lines().concat("").join("\n"));
 }
 
 /** A NUL ends a line here, as in `find -print0`, so that all lists have one form. */
@@ -20,11 +16,11 @@ function unescape(text: string): string {
 }
 
 export function echo(command: Command): Text {
-  const { args } = command.invocation;
-  const start = args.findIndex((word) => !/^-[neE]+$/.test(word));
-  const flags = args.slice(0, start < 0 ? args.length : start);
-  const has = (letter: string): boolean => flags.some((flag) => flag.includes(letter));
   return command.analysis.lazy(() => {
+    const { args } = command.invocation;
+    const start = args.findIndex((word) => !/^-[neE]+$/.test(word));
+    const flags = args.slice(0, start < 0 ? args.length : start);
+    const has = (letter: string): boolean => flags.some((flag) => flag.includes(letter));
     const text = args.slice(flags.length).join(" ");
     return (has("e") ? unescape(text) : text) + (has("n") ? "" : "\n");
   });

@@ -10,7 +10,7 @@ export interface Program {
    * `D:d,f` makes `-D` short for `-d -f`.
    */
   options?: string;
-  /** What is done to each operand in turn; the last goes for all the rest. The roles are listed in `apply.ts`. */
+  /** What is done to each operand in turn; the last goes for all the rest. The roles are listed in `apply.ts`, and `-` is none. */
   operands?: string;
   /** Other roles for the operands when one of some options is given. The first that applies is used. */
   with?: Record<string, string>;
@@ -31,7 +31,7 @@ export interface Program {
   does?: (command: Command) => Text | void;
 }
 
-/** Programs by name. One key may hold several names, separated by spaces; for a subcommand they are synonyms. */
+/** Programs by name. One key may list several, and `install|i` gives two spellings of one subcommand. */
 export type Programs = Record<string, Program>;
 
 const SYNONYMS = new Map([
@@ -41,15 +41,17 @@ const SYNONYMS = new Map([
   ["pi-hooklens", "hooklens"],
   ["fdfind", "fd"],
 ]);
+const VERSIONED = ["python", "pypy", "pip", "perl", "ruby", "php"];
+/** Beside the BSD programs, these have a `g` in front. */
+const GNU = ["sed", "awk", "tar", "grep", "find", "rm", "cp", "mv", "timeout"];
 
 /** The name that a program goes by, however it is called: `/usr/bin/python3.12` is `python`. */
 export function programName(word: string): string {
-  const name = word
-    .slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1)
-    .toLowerCase()
-    .replace(
-      /\.(exe|cmd|bat)$|(?<=^(?:python|pypy|pip|perl|ruby|php))[\d.]+$|^g(?=(?:sed|awk|tar|grep|find|rm|cp|mv)$)/,
-      "",
-    );
+  let name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1).toLowerCase();
+  if (name.includes(".")) name = name.replace(/\.(exe|cmd|bat)$/, "");
+  if (name.startsWith("g") && GNU.includes(name.slice(1))) return name.slice(1);
+  let end = name.length;
+  while (end > 0 && "0123456789.".includes(name.charAt(end - 1))) end--;
+  if (end < name.length && VERSIONED.includes(name.slice(0, end))) name = name.slice(0, end);
   return SYNONYMS.get(name) ?? name;
 }

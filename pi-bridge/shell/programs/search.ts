@@ -2,9 +2,10 @@
 import type { Command } from "../command.ts";
 import { noText, UNKNOWN, type Text } from "../effects.ts";
 import { readText } from "../files/disk.ts";
-import { searchFilter, type Filter } from "../files/ignore.ts";
+import { onDemand, searchFilter, type Filter, type Search } from "../files/ignore.ts";
 import { nameOf } from "../files/paths.ts";
 import { matchesWildcard } from "../files/wildcard.ts";
+import { lookUp } from "../names.ts";
 import { filesBy, listBelow, plainRegExp } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
 
@@ -12,21 +13,18 @@ import { inputLines, printLines } from "./printing.ts";
 const MAX_TESTED = 300;
 
 /** The types of ripgrep whose extensions are not just their name. */
-const TYPES = new Map([
-  ["ts", "ts,tsx,cts,mts"],
-  ["typescript", "ts,tsx,cts,mts"],
-  ["js", "js,jsx,cjs,mjs,vue"],
-  ["py", "py,pyi"],
-  ["python", "py,pyi"],
-  ["rust", "rs"],
-  ["ruby", "rb"],
-  ["md", "md,mdx,markdown"],
-  ["markdown", "md,mdx,markdown"],
-  ["yaml", "yaml,yml"],
-  ["c", "c,h"],
-  ["cpp", "cpp,cc,cxx,hpp,hh,h"],
-  ["sh", "sh,bash,zsh,env"],
-]);
+const TYPES: Record<string, string> = {
+  "ts typescript": "ts,tsx,cts,mts",
+  js: "js,jsx,cjs,mjs,vue",
+  "py python": "py,pyi",
+  rust: "rs",
+  ruby: "rb",
+  "md markdown": "md,mdx,markdown",
+  yaml: "yaml,yml",
+  c: "c,h",
+  cpp: "cpp,cc,cxx,hpp,hh,h",
+  sh: "sh,bash,zsh,env",
+};
 
 function patternsAndPaths(command: Command): { patterns: string[]; paths: readonly string[] } {
   const { operands } = command;
@@ -35,11 +33,11 @@ function patternsAndPaths(command: Command): { patterns: string[]; paths: readon
 }
 
 export function grep(command: Command): Text | undefined {
-  const [includes = [], excludes = [], skipped = []] = ["include", "exclude", "exclude-dir"].map((name) =>
-    command.values(name),
-  );
+  const includes = command.values("include");
+  const excludes = command.values("exclude");
+  const skipped = command.values("exclude-dir");
   const named = (patterns: string[], path: string): boolean =>
-    patterns.some((pattern) => matchesWildcard(pattern.replace(/^\.\/|\/$/g, ""), nameOf(path)));
+    patterns.some((pattern) => matchesWildcard(nameOf(pattern), nameOf(path)));
   const accepts: Filter = (path, isFolder) =>
     isFolder
       ? !named(skipped, path)
@@ -55,19 +53,25 @@ export function grep(command: Command): Text | undefined {
 }
 
 export function ripgrep(command: Command): Text | undefined {
-  const globOf = (type: string): string => `*.{${TYPES.get(type) ?? type},${type}}`;
-  const excluded = [...command.values("T").map(globOf), ...command.values("ignore-dir")].map(
-    (glob) => `!${glob}`,
-  );
-  const unrestricted = command.invocation.options.filter(({ names }) => names.includes("u")).length;
-  const options = {
-    globs: [...command.values("t").map(globOf), ...command.values("g"), ...excluded],
-    hidden: command.has("hidden") || unrestricted > 1,
-    ignored: command.has("no-ignore") || unrestricted > 0,
+  const globOf = (type: string): string => `*.{${lookUp(TYPES, type) ?? type},${type}}`;
+  const options = (): Search => {
+    const excluded = [...command.values("T").map(globOf), ...command.values("ignore-dir")];
+    const unrestricted = command.invocation.options.filter(({ names }) => names.includes("u")).length;
+    return {
+      globs: [
+        ...command.values("t").map(globOf),
+        ...command.values("g"),
+        ...excluded.map((glob) => `!${glob}`),
+      ],
+      hidden: command.has("hidden") || unrestricted > 1,
+      ignored: command.has("no-ignore") || unrestricted > 0,
+    };
   };
   const { paths } = patternsAndPaths(command);
   const searchesHere = paths.length === 0 && (command.context.input === noText || command.has("files"));
-  return search(command, searchesHere ? ["."] : paths, (folder) => searchFilter(folder, options));
+  return search(command, searchesHere ? ["."] : paths, (folder) =>
+    onDemand(() => searchFilter(folder, options())),
+  );
 }
 
 /** Reads `paths`, and with `filterFor` the folders among them too. */
@@ -80,8 +84,8 @@ export function search(
     const path = command.locate(word);
     return { word, path, accepts: filterFor?.(path) };
   });
-  for (const { word, accepts } of command.has("files") ? [] : places)
-    command.read(word, { tree: accepts && { accepts } });
+  if (!command.has("files"))
+    places.forEach(({ word, accepts }) => command.read(word, { tree: accepts && { accepts } }));
 
   if (command.has("files files-with-matches files-without-match")) {
     // Which files hold the pattern can change before the command runs, so any that is searched may be listed.

@@ -1,21 +1,26 @@
 /** A program that is not in the table is taken to follow the customs of command lines. */
 import type { Command } from "../command.ts";
 import { UNKNOWN } from "../effects.ts";
+import { isListed } from "../names.ts";
 import type { Program } from "./program.ts";
 
 export const UNLISTED: Program = { opaque: true, does: guess };
 
-const OUTPUT = /^(-o|--out(put)?(-?file)?)$/;
+const OUTPUT = "-o --out --output --outfile --out-file --outputfile --output-file";
+const EDITING = "write fix in-place";
 
 /** A word that names a file is read, or written if it follows `--output` or the command says `--write`. */
 export function guess(command: Command): void {
   const { args } = command.invocation;
-  const edits = command.has("write fix in-place");
+  const edits = command.has(EDITING);
   args.forEach((word, index) => {
-    const [, option = args[index - 1] ?? "", path = ""] = /^(?:([\w-]+)=)?@?(.*)/s.exec(word) ?? [];
+    const key = word.includes("=") ? /^[\w-]+(?==)/.exec(word)?.[0] : undefined;
+    const option = key ?? args[index - 1] ?? "";
+    const value = key ? word.slice(key.length + 1) : word;
+    const path = value.startsWith("@") ? value.slice(1) : value;
     if (path.startsWith("-") || path.includes(UNKNOWN) || path.includes("\n")) return;
-    if (OUTPUT.test(option) && /\.\w+$/.test(path)) command.write(path);
-    else if (edits && !/^--(?!write|fix|in-place)/.test(option))
+    if (isListed(OUTPUT, option) && /\.\w+$/.test(path)) command.write(path);
+    else if (edits && (!option.startsWith("--") || isListed(EDITING, option.slice(2))))
       command.write(path, { ifPresent: true, folder: true, spares: () => true });
     else command.read(path, { ifPresent: true });
   });

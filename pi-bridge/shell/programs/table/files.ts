@@ -93,7 +93,7 @@ export function text(): Programs {
       operands: "- read",
       with: { "args jsonargs": "-", f: "read" },
     },
-    yq: { ...yq, subcommands: { "eval e eval-all ea": yq } },
+    yq: { ...yq, subcommands: { "eval|e|eval-all|ea": yq } },
     "grep egrep fgrep zgrep": {
       options: GREP_OPTIONS,
       does: grep,

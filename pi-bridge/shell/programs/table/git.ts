@@ -3,24 +3,23 @@ import { move } from "../copying.ts";
 import { gitApply } from "../editing.ts";
 import * as git from "../git.ts";
 import * as launch from "../launching.ts";
-import type { Program, Programs } from "../program.ts";
+import type { Program } from "../program.ts";
 import { GREP_OPTIONS } from "./files.ts";
 
 export function gitCommands(): Program {
   const diff =
     "p|u|patch s|no-patch U|unified? S= G= L= n|max-count= output> grep= author= format|pretty? stat";
   const stash: Program = { options: "m|message= u|include-untracked a|all", does: git.stash };
-  const inert =
-    "status add fetch remote config init describe shortlog reflog rev-list ls-tree ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version";
-  const changing = "pull merge cherry-pick revert worktree sparse-checkout filter-branch filter-repo lfs";
-  const each = (names: string, program: Program): Programs =>
-    Object.fromEntries(names.split(" ").map((name) => [name, program]));
   return {
     options: "C@ c= git-dir= work-tree@ namespace= exec-path?",
     opaque: true,
     subcommands: {
-      ...each(inert, { options: "f|force A|all v|verbose p|prune" }),
-      ...each(changing, { options: "m|message= i|interactive f|force r|rebase X= s= onto=", opaque: true }),
+      "status add fetch remote config init describe shortlog reflog rev-list ls-tree ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
+        { options: "f|force A|all v|verbose p|prune" },
+      "pull merge cherry-pick revert worktree sparse-checkout filter-branch filter-repo lfs": {
+        options: "m|message= i|interactive f|force r|rebase X= s= onto=",
+        opaque: true,
+      },
       rebase: { options: "x|exec= i|interactive X= s= onto=", opaque: true, does: launch.scriptsIn("exec") },
       submodule: { opaque: true, subcommands: { foreach: { wraps: 0, does: launch.throughShell } } },
       bisect: { opaque: true, subcommands: { run: { wraps: 0 } } },
@@ -44,19 +43,18 @@ export function gitCommands(): Program {
       stash: {
         ...stash,
         subcommands: {
-          push: stash,
-          save: stash,
-          ...each("pop apply branch", { opaque: true }),
-          ...each("list show drop clear create store", {}),
+          "push save": stash,
+          "pop apply branch": { opaque: true },
+          "list show drop clear create store": {},
         },
       },
-      ...each("apply am", { options: "p= directory= exclude= include=", operands: "read", does: gitApply }),
+      "apply am": { options: "p= directory= exclude= include=", operands: "read", does: gitApply },
       clone: { options: "b|branch= depth= o|origin= c|config= filter=", does: git.clone },
       diff: { options: diff, does: git.diff },
-      "log whatchanged": { options: diff, does: git.log },
+      "log|whatchanged": { options: diff, does: git.log },
       show: { options: diff, does: git.show },
       "cat-file": { does: git.show },
-      ...each("blame annotate hash-object", { options: "L=", operands: "read" }),
+      "blame annotate hash-object": { options: "L=", operands: "read" },
       grep: {
         options: GREP_OPTIONS.replace("l|files", "l|name-only|files"),
         does: git.gitGrep,

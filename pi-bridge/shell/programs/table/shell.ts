@@ -43,14 +43,14 @@ export function launchers(): Programs {
     options: "C|prefix|cwd|dir@ w|workspace= F|filter= g|global f|force",
     opaque: true,
     subcommands: {
-      "exec x dlx": fromPackage,
-      "install i add": install,
-      "uninstall remove rm un": install,
-      "update up upgrade": install,
-      "run run-script": { opaque: true },
-      "test t": { opaque: true },
+      "exec|x|dlx": fromPackage,
+      "install|i|add": install,
+      "uninstall|remove|rm|un": install,
+      "update|up|upgrade": install,
+      "run|run-script": { opaque: true },
+      "test|t": { opaque: true },
       publish: { options: "tag= access= otp=", opaque: true },
-      "view info show": {},
+      "view|info|show": {},
     },
   };
   const inContainer: Program = {
@@ -81,17 +81,17 @@ export function launchers(): Programs {
     time: { options: "f|format= o|output>", wraps: 0 },
     "nice ionice stdbuf": { options: "n|adjustment= c|class= i= o= e=", wraps: 0 },
     "strace ltrace xvfb-run": { options: "o> e= p= s=", wraps: 0 },
-    "timeout gtimeout": { options: "s|signal= k|kill-after=", wraps: 1 },
+    timeout: { options: "s|signal= k|kill-after=", wraps: 1 },
     "taskset chrt chroot": { wraps: 1 },
     flock: { options: "w|timeout= E= c|command=", wraps: 1, does: launch.flock },
     concurrently: { options: "n|names= c|prefix-colors=", does: launch.scriptsIn() },
     tmux: {
       options: "L= S=",
       subcommands: {
-        "new-session new": inPane,
-        "new-window neww": inPane,
+        "new-session|new": inPane,
+        "new-window|neww": inPane,
         "split-window": inPane,
-        "send-keys send": { options: "t=", does: launch.scriptsIn() },
+        "send-keys|send": { options: "t=", does: launch.scriptsIn() },
       },
     },
     watch: { options: "n|interval=", wraps: 0, does: launch.throughShell },
@@ -135,7 +135,7 @@ export function launchers(): Programs {
     bun: { ...packageManager, options: "e|eval= cwd@", does: launch.interpreter("javascript") },
     "uv poetry pipenv pipx pdm hatch bundle conda": {
       opaque: true,
-      subcommands: { "run exec": fromPackage, pip: { opaque: true } },
+      subcommands: { "run|exec": fromPackage, pip: { opaque: true } },
     },
     ssh: { options: "i< p= l= o= F= J= L= R= D= E= b= c= e= m= S= W=", wraps: 1, does: launch.elsewhere },
     "docker podman": {

@@ -50,7 +50,7 @@ export function formatters(): Programs {
       options: "t|transform< d|dry parser= extensions=",
       does: formatter({ takes: scripts, checks: "d" }),
     },
-    "ast-grep sg": { ...astGrep, subcommands: { "run scan": astGrep } },
+    "ast-grep sg": { ...astGrep, subcommands: { "run|scan": astGrep } },
     rubocop: { options: "a|A|autocorrect|autocorrect-all", does: formatter({ takes: "rb", writes: "a" }) },
   };
 }
@@ -59,7 +59,7 @@ export function tools(): Programs {
   const options = "r|R|recursive exclude= include= dry-run|dryrun";
   const bucket: Programs = {
     cp: { options, dryRun: "dry-run", does: synchronise },
-    "sync rsync copy": { options, dryRun: "dry-run", recursive: true, does: synchronise },
+    "sync|rsync|copy": { options, dryRun: "dry-run", recursive: true, does: synchronise },
   };
   return {
     curl: {

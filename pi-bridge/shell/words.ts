@@ -1,5 +1,4 @@
 /** The shell's expansions: from the words as typed to the words that a program gets. */
-import { forEachChild } from "unbash";
 import type { HereDoc, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
 import { inSubshell, type Context } from "./command.ts";
 import { UNKNOWN, unknownText, type Text } from "./effects.ts";
@@ -8,6 +7,7 @@ import { expandHome } from "./files/paths.ts";
 import { escapeWildcards, expandBraces, hasWildcard, unescapeWildcards } from "./files/wildcard.ts";
 import { parameterValues } from "./parameters.ts";
 import type { Scope } from "./scope.ts";
+import { forEachChild } from "./syntax/full.ts";
 
 /** While a word is put together it is a pattern, with marks for where it splits and for a pair of quotes. */
 const SPLIT = "\uFDD0";
@@ -15,27 +15,16 @@ const QUOTED = "\uFDD1";
 /** A longer numeric range is followed for its two ends and one unknown value. */
 const MAX_RANGE = 100;
 
-/** Most words are just what they say, bare or in one pair of quotes, and need not be parsed into parts. */
-const LITERAL = /^(?:[^\\'"$`*?[{(~]+|'[^']*'|"[^\\"$`]*")$/;
-
-function literalOf({ text }: Word): string | undefined {
-  if (!LITERAL.test(text)) return undefined;
-  return text.startsWith("'") || text.startsWith('"') ? text.slice(1, -1) : text;
-}
-
 /** Adds to `words` those that one typed word becomes. */
 export function expandWord(word: Word, context: Context, words: string[] = []): string[] {
-  const literal = literalOf(word);
-  if (literal !== undefined) words.push(literal);
-  else expandParts(word, context).forEach((field) => words.push(field));
+  if (!word.parts) words.push(atHome(word, word.value, context));
+  else expandParts(word, word.parts, context).forEach((field) => words.push(field));
   return words;
 }
 
-function expandParts(word: Word, context: Context): string[] {
+function expandParts(word: Word, parts: readonly WordPart[], context: Context): string[] {
   const { analysis, scope } = context;
-  const { parts } = word;
-  if (!parts) return [atHome(word, word.value, context)];
-  if (parts.length === 1 && parts[0]?.type === "DoubleQuoted") {
+  if (parts.length === 1 && (parts[0]?.type === "DoubleQuoted" || parts[0]?.type === "SingleQuoted")) {
     const values = valuesOf(parts[0], context);
     analysis.spend("steps", values.length);
     return values;
@@ -52,7 +41,7 @@ function expandParts(word: Word, context: Context): string[] {
 
 /** A word where the shell neither splits nor globs, as in an assignment. */
 export function expandText(word: Word, context: Context): string {
-  return literalOf(word) ?? atHome(word, textOf(word.parts, context) ?? word.value, context);
+  return atHome(word, textOf(word.parts, context) ?? word.value, context);
 }
 
 function textOf(parts: readonly WordPart[] | undefined, context: Context): string | undefined {

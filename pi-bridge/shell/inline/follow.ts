@@ -7,8 +7,6 @@ import { applyCall, memberOf } from "./calls.ts";
 import { tokenise, type Language, type Token } from "./tokens.ts";
 import { anyOf, concatenate, formatted, listOf, NOTHING, type Value } from "./value.ts";
 
-export type { Language };
-
 const CLOSERS = new Map([
   ["(", ")"],
   ["[", "]"],

@@ -2,7 +2,8 @@
 import { withInput, type Command } from "../command.ts";
 import { linesOf, noText, shown, UNKNOWN, type Text } from "../effects.ts";
 import { nameOf } from "../files/paths.ts";
-import { followCode, type Language } from "../inline/follow.ts";
+import { followCode } from "../inline/follow.ts";
+import type { Language } from "../inline/tokens.ts";
 import { followPowerShell } from "../powershell.ts";
 import { setVariables } from "./builtins.ts";
 import { filterFiles } from "./editing.ts";

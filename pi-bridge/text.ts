@@ -17,7 +17,8 @@ export function oneLine(text: string, length: number): string {
 
 /** Takes out the control characters that a terminal would obey, and keeps line breaks and tabs. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, "");
+  // oxlint-disable-next-line no-control-regex
+  return text.replace(/[\0-\x08\x0B-\x1F\x7F-\x9F]/g, "");
 }
 
 export function plural(count: number, noun: string): string {

@@ -83,13 +83,14 @@ export function warmLoad(bundle: string, use = ""): Loaded {
 }
 
 function split(source: Buffer): { main: Buffer; parts: Map<string, Buffer> } {
+  const starts: number[] = [];
+  for (let at = 0; (at = source.indexOf(PART, at + 1)) > 0;) starts.push(at);
   const parts = new Map<string, Buffer>();
-  let main = source;
-  for (let start; (start = main.lastIndexOf(PART)) >= 0; main = main.subarray(0, start)) {
-    const name = start + PART.length;
-    parts.set(main.toString("utf8", name, main.indexOf("\n", name)).trim(), main.subarray(start));
-  }
-  return { main, parts };
+  starts.forEach((start, index) => {
+    const name = source.toString("utf8", start + PART.length, source.indexOf("\n", start + 1)).trim();
+    parts.set(name, source.subarray(start, starts[index + 1]));
+  });
+  return { main: source.subarray(0, starts[0]), parts };
 }
 
 function compiledSoFar({ script, known }: Section): Buffer | undefined {

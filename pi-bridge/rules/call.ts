@@ -13,10 +13,6 @@ export interface Call {
   cwd: string;
 }
 
-/** Besides Pi's own, these take in the file tools that extensions add, such as `multi_edit` and `read_file`. */
-const WRITING_TOOL = /(^|[\W_])(write|(multi)?edit|patch|replace|append|(create|delete)_file)($|[\W_])/i;
-const READING_TOOL = /(^|[\W_])(read|view)($|[\W_])/i;
-
 export function effectsOf({ tool, input, cwd }: Call, host: Host, wrappers: readonly string[]): Effects {
   const around: Surroundings = { host, wrappers, cwd: resolvePath(host, cwd, cwd) };
   const { command } = input;
@@ -36,11 +32,21 @@ function fileAccesses(tool: string, input: Call["input"], around: Surroundings):
       tree: { accepts: searchFilter(place, search) },
     }));
   }
-  const kind = WRITING_TOOL.test(tool) ? "write" : READING_TOOL.test(tool) ? "read" : undefined;
-  if (typeof path !== "string" || !kind) return [];
+  if (typeof path !== "string") return [];
+  const kind = kindOf(tool);
+  if (!kind) return [];
   return placesOf(path, around, tool !== "write").map((place) =>
     kind === "read" ? { kind, path: place } : { kind, path: place, text: () => textOf(tool, input) },
   );
+}
+
+function kindOf(tool: string): Access["kind"] | undefined {
+  if (tool === "read" || tool === "write") return tool;
+  if (tool === "edit") return "write";
+  // The file tools that extensions add, such as `multi_edit` and `read_file`.
+  if (/(^|[\W_])(write|(multi)?edit|patch|replace|append|(create|delete)_file)($|[\W_])/i.test(tool))
+    return "write";
+  return /(^|[\W_])(read|view)($|[\W_])/i.test(tool) ? "read" : undefined;
 }
 
 /** The text that a call to a tool other than the shell carries: what it writes, or else all of its input. */

@@ -46,20 +46,36 @@ export interface Glob {
   needle: string;
 }
 
-/** The value of one key, such as `writes`. */
-export interface GlobSet {
-  includes: Glob[];
-  excludes: Glob[];
-}
+/** The value of one key, such as `writes`. Its globs are parsed when they are first needed. */
+export class GlobSet {
+  readonly #texts: readonly string[];
+  readonly #ground: Ground;
+  #includes: Glob[] | undefined;
+  #excludes: Glob[] | undefined;
 
-export function globSet(texts: readonly string[], ground: Ground): GlobSet {
-  const set: GlobSet = { includes: [], excludes: [] };
-  for (const text of texts.map((typed) => typed.trim())) {
-    if (text.startsWith("!")) set.excludes.push(...parseGlob(text.slice(1), ground));
-    else set.includes.push(...parseGlob(text, ground));
+  constructor(texts: readonly string[], ground: Ground) {
+    this.#texts = texts.map((typed) => typed.trim());
+    this.#ground = ground;
   }
-  if (set.includes.length === 0) set.includes = parseGlob("**", ground);
-  return set;
+
+  get includes(): Glob[] {
+    if (this.#includes) return this.#includes;
+    const texts = this.#texts.filter((text) => !text.startsWith("!"));
+    return (this.#includes = (texts.length > 0 ? texts : ["**"]).flatMap((text) =>
+      parseGlob(text, this.#ground),
+    ));
+  }
+
+  excludes(path: string): boolean {
+    const { host } = this.#ground;
+    this.#excludes ??= this.#texts.flatMap((text) =>
+      text.startsWith("!") ? parseGlob(text.slice(1), this.#ground) : [],
+    );
+    return this.#excludes.some(({ base, rest }) => {
+      const inside = below(pathKey(host, base), pathKey(host, path));
+      return inside !== undefined && fit(rest, namesIn(inside)).covers;
+    });
+  }
 }
 
 /** The glob that matches just this file or folder. */
@@ -67,24 +83,18 @@ export function literalGlob(path: string): string {
   return escapeWildcards(path.replaceAll(sep, "/")).replace(/^[!~]/, "./$&");
 }
 
-export function isExcluded(set: GlobSet, path: string, host: Host): boolean {
-  return set.excludes.some(({ base, rest }) => {
-    const inside = below(pathKey(host, base), pathKey(host, path));
-    return inside !== undefined && fit(rest, namesIn(inside)).covers;
-  });
-}
-
 function parseGlob(text: string, ground: Ground): Glob[] {
   return expandBraces(withSlashes(text)).map((glob) => {
     const parts = glob.split("/");
     const wild = parts.findIndex(hasWildcard);
-    const literal = wild < 0 ? glob : parts.slice(0, wild).join("/") + (wild > 0 ? "/" : "");
+    const literal = wild < 0 ? glob : parts.slice(0, wild).join("/") || (wild > 0 ? "/" : "");
     const rest = wild < 0 ? [] : namesIn(pathKey(ground.host, parts.slice(wild).join("/")));
+    const lastName = rest.findLast((part) => part !== "**");
     return {
       text,
-      base: baseOf(unescapeWildcards(literal).replace(/(?<=.)\/$/, ""), ground),
+      base: baseOf(unescapeWildcards(literal), ground),
       rest: rest.flatMap(spreadStars),
-      needle: /[\w.-]*$/.exec(rest.findLast((part) => part !== "**") ?? "")?.[0] ?? "",
+      needle: lastName === undefined ? "" : (/[\w.-]*$/.exec(lastName)?.[0] ?? ""),
     };
   });
 }
@@ -98,7 +108,7 @@ function withSlashes(text: string): string {
 
 /** `**.ts` is meant as a `.ts` file at any depth. */
 function spreadStars(part: string): string[] {
-  return /^\*\*[^*]/.test(part) ? ["**", part.slice(1)] : [part];
+  return part.startsWith("**") && (part[2] ?? "*") !== "*" ? ["**", part.slice(1)] : [part];
 }
 
 function baseOf(literal: string, { host, root, anchors }: Ground): string {

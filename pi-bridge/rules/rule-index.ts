@@ -3,7 +3,7 @@ import type { Layout } from "../layout.ts";
 import type { Run } from "../shell/effects.ts";
 import type { Test } from "./conditions.ts";
 import { GlobIndex } from "./glob-index.ts";
-import { globSet, type GlobSet, type Ground } from "./globs.ts";
+import { GlobSet, type Ground } from "./globs.ts";
 import { alternatives, SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
 import type { Condition } from "./schema.ts";
@@ -24,7 +24,9 @@ export class RuleIndex {
   readonly all: Filed[];
   readonly ground: Ground;
   readonly globs: Record<PathKey, GlobIndex>;
-  readonly #byProgram = new Map<string, Filed[]>();
+  readonly #patterns: { pattern: RunPattern; filed: Filed }[] = [];
+  /** Made at the first shell command. A pattern with a wildcard in its program is under `*`. */
+  #byProgram: Map<string, { filed: Filed }[]> | undefined;
   readonly #bySet = new Map<GlobSet, Filed>();
   /** The rules that name no program or file, and so are tried on every call. */
   readonly #general: Filed[] = [];
@@ -51,14 +53,20 @@ export class RuleIndex {
   /** The rules that could hold for a call that makes these runs and touches these files, in their order. */
   concerning(runs: readonly Run[], touches: readonly Touches[]): Filed[] {
     const found = new Set(this.#general);
-    for (const program of new Set(runs.map((run) => run.program))) {
-      for (const filed of this.#byProgram.get(program) ?? []) found.add(filed);
+    if (runs.length > 0) {
+      this.#byProgram ??= Map.groupBy(this.#patterns, ({ pattern: { program } }) =>
+        program.includes("*") ? "*" : program,
+      );
+      for (const program of new Set(runs.map((run) => run.program)).add("*"))
+        this.#byProgram.get(program)?.forEach(({ filed }) => found.add(filed));
     }
+    const addOwnerOf = (_: unknown, set: GlobSet): void => {
+      const filed = this.#bySet.get(set);
+      if (filed) found.add(filed);
+    };
     for (const { bySet, undecided } of touches) {
-      for (const set of [...bySet.keys(), ...undecided]) {
-        const filed = this.#bySet.get(set);
-        if (filed) found.add(filed);
-      }
+      bySet.forEach(addOwnerOf);
+      undecided.forEach(addOwnerOf);
     }
     return [...found].sort((a, b) => a.order - b.order);
   }
@@ -80,9 +88,8 @@ export class RuleIndex {
 
   #globSet(condition: Condition, key: PathKey, fixed = false): GlobSet | undefined {
     if (condition[key] === undefined) return undefined;
-    const set = globSet(alternatives(condition[key]), this.ground);
-    if (fixed) this.globs[key].addFixed(set);
-    else this.globs[key].add(set);
+    const set = new GlobSet(alternatives(condition[key]), this.ground);
+    this.globs[key].add(set, fixed);
     return set;
   }
 
@@ -90,14 +97,7 @@ export class RuleIndex {
     if (finishes) return;
     const set = writes ?? reads;
     if (set) this.#bySet.set(set, filed);
-    else if (runs.length === 0 || runs.some(({ program }) => program.includes("*")))
-      this.#general.push(filed);
-    else for (const { program } of runs) this.#fileByProgram(program, filed);
-  }
-
-  #fileByProgram(program: string, filed: Filed): void {
-    const rules = this.#byProgram.get(program);
-    if (rules) rules.push(filed);
-    else this.#byProgram.set(program, [filed]);
+    else if (runs.length === 0) this.#general.push(filed);
+    else for (const pattern of runs) this.#patterns.push({ pattern, filed });
   }
 }

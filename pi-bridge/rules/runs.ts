@@ -9,14 +9,17 @@ import type { Ground } from "./globs.ts";
 
 export class RunPattern {
   readonly text: string;
-  readonly program: string;
   readonly #ground: Ground;
+  #program: string | undefined;
   #parsed: Invocation | undefined;
 
   constructor(text: string, ground: Ground) {
     this.text = text.trim();
-    this.program = programName(wordsOf(this.text)[0] ?? "");
     this.#ground = ground;
+  }
+
+  get program(): string {
+    return (this.#program ??= programName(wordsOf(this.text)[0] ?? ""));
   }
 
   /** The words of the run that match, if all of the pattern's do. The others may hold secrets, and are not told. */

@@ -2,8 +2,9 @@
 import { LIMITS, type Access, type Tree } from "../shell/effects.ts";
 import { entryAt, realEntry, realPath, walk } from "../shell/files/disk.ts";
 import { childOf } from "../shell/files/paths.ts";
-import type { GlobIndex, Link, Member } from "./glob-index.ts";
+import type { GlobIndex } from "./glob-index.ts";
 import type { Glob, GlobSet } from "./globs.ts";
+import type { Link, Member } from "./name-tree.ts";
 
 export interface Touch {
   /** The real path. */

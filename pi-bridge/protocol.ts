@@ -61,7 +61,10 @@ export interface Update {
   hits: Hit[];
 }
 
-/** The session so far: all of its hits, and the newest of its records. */
+/**
+ * The session so far: the newest of its records, and all of its hits. For a client that follows the session, the hits
+ * past the first few hundred come as updates.
+ */
 export interface Snapshot extends Update {
   state: SessionState;
   /** How many older records the bridge no longer holds. */

@@ -1,5 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
 import type { Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Hit } from "../hit.ts";
 import { PROTOCOL } from "../protocol.ts";
 import type { BridgeRequests, ClientRequests, Greeting, Question, Snapshot, Update } from "../protocol.ts";
 import { openChannel, type Channel } from "./channel.ts";
@@ -8,6 +10,8 @@ const MAX_MESSAGE_BYTES = 2 ** 20;
 const GREETING_MS = 5000;
 /** A client this far behind is dropped. It gets the session so far when it connects again. */
 const MAX_UNSENT = 10_000;
+/** A long session has megabytes of hits, and making or reading them as one message would stall either side. */
+const HITS_PER_PAGE = 500;
 
 type Served = Omit<BridgeRequests, "hello">;
 
@@ -39,6 +43,7 @@ export class Client {
       }
       const snapshot = welcome(greeting);
       this.role = greeting.role;
+      if (this.follows) this.#sendInPages(snapshot.hits.splice(HITS_PER_PAGE)).catch(() => this.close());
       return snapshot;
     });
   }
@@ -64,6 +69,13 @@ export class Client {
 
   close(): void {
     this.#channel.close();
+  }
+
+  async #sendInPages(hits: Hit[]): Promise<void> {
+    for (let start = 0; start < hits.length; start += HITS_PER_PAGE) {
+      await nextTurn();
+      await this.send({ records: [], hits: hits.slice(start, start + HITS_PER_PAGE) });
+    }
   }
 }
 

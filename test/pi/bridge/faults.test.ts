@@ -101,9 +101,11 @@ describe("the socket", () => {
 
     await pi.prompt(Array.from({ length: 4 }, () => Array.from({ length: 500 }, () => write(PARSER))));
     await pi.until(() => pi.footer.endsWith("no editor"));
-    const { snapshot } = await pair(project);
-    assert.equal(snapshot.hits.length, 2000);
-    assert.ok(snapshot.dropped > 0 && snapshot.records.length > 5000);
+    const late = await pair(project);
+    await eventually(() => late.hits.length >= 2000);
+    assert.deepEqual(late.hits, (await pair(project, "visitor")).snapshot.hits);
+    assert.deepEqual([late.snapshot.hits.length, late.hits.length], [500, 2000]);
+    assert.ok(late.snapshot.dropped > 0 && late.snapshot.records.length > 5000);
     frozen.destroy();
   });
 

@@ -46,35 +46,39 @@ export interface Glob {
   needle: string;
 }
 
-/** The value of one key, such as `writes`. Its globs are parsed when they are first needed. */
+/** The value of one key, such as `writes`. Its globs are asked for, and parsed, when they are first needed. */
 export class GlobSet {
-  readonly #texts: readonly string[];
+  readonly #texts: () => readonly string[];
   readonly #ground: Ground;
-  #includes: Glob[] | undefined;
-  #excludes: Glob[] | undefined;
+  #parsed: { includes: Glob[]; excludes: Glob[] } | undefined;
 
-  constructor(texts: readonly string[], ground: Ground) {
-    this.#texts = texts.map((typed) => typed.trim());
+  constructor(texts: () => readonly string[], ground: Ground) {
+    this.#texts = texts;
     this.#ground = ground;
   }
 
   get includes(): Glob[] {
-    if (this.#includes) return this.#includes;
-    const texts = this.#texts.filter((text) => !text.startsWith("!"));
-    return (this.#includes = (texts.length > 0 ? texts : ["**"]).flatMap((text) =>
-      parseGlob(text, this.#ground),
-    ));
+    return this.#globs.includes;
   }
 
   excludes(path: string): boolean {
     const { host } = this.#ground;
-    this.#excludes ??= this.#texts.flatMap((text) =>
-      text.startsWith("!") ? parseGlob(text.slice(1), this.#ground) : [],
-    );
-    return this.#excludes.some(({ base, rest }) => {
+    return this.#globs.excludes.some(({ base, rest }) => {
       const inside = below(pathKey(host, base), pathKey(host, path));
       return inside !== undefined && fit(rest, namesIn(inside)).covers;
     });
+  }
+
+  get #globs(): { includes: Glob[]; excludes: Glob[] } {
+    if (this.#parsed) return this.#parsed;
+    const includes: Glob[] = [];
+    const excludes: Glob[] = [];
+    for (const text of this.#texts().map((typed) => typed.trim())) {
+      if (text.startsWith("!")) excludes.push(...parseGlob(text.slice(1), this.#ground));
+      else includes.push(...parseGlob(text, this.#ground));
+    }
+    if (includes.length === 0) includes.push(...parseGlob("**", this.#ground));
+    return (this.#parsed = { includes, excludes });
   }
 }
 

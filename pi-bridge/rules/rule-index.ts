@@ -7,7 +7,7 @@ import { GlobSet, type Ground } from "./globs.ts";
 import { alternatives, SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
 import type { Condition } from "./schema.ts";
-import { altersBlockingHook, hookFolders } from "./self-guard.ts";
+import { altersBlockingHook, hookPlaces } from "./self-guard.ts";
 import { altersFile, type Touches } from "./touches.ts";
 
 export interface Filed {
@@ -41,8 +41,8 @@ export class RuleIndex {
       const when = alternatives(rule.when).map(prepare);
       if (rule.name === SELF_GUARD) {
         for (const test of when) test.counts = altersFile;
-        const hooks = prepare({ writes: hookFolders(layout) });
-        when.push({ ...hooks, counts: (touch) => altersBlockingHook(touch, ground.host) });
+        const writes = this.#globSet("writes", () => hookPlaces(layout), true);
+        when.push({ ...prepare({}), writes, counts: (touch) => altersBlockingHook(touch, ground.host) });
       }
       const filed = { rule, order, when, unless: alternatives(rule.unless).map(prepare) };
       for (const test of when) this.#file(filed, test);
@@ -72,23 +72,26 @@ export class RuleIndex {
   }
 
   #prepare(condition: Condition, fixed: boolean): Test {
+    const globs = (key: PathKey): GlobSet | undefined =>
+      condition[key] === undefined
+        ? undefined
+        : this.#globSet(key, () => alternatives(condition[key]), fixed);
     return {
       finishes: condition.finishes ?? false,
       tool: alternatives(condition.tool),
       runs: alternatives(condition.runs).map((text) => new RunPattern(text, this.ground)),
-      writes: this.#globSet(condition, "writes", fixed),
-      reads: this.#globSet(condition, "reads"),
+      writes: globs("writes"),
+      reads: globs("reads"),
       contains: alternatives(condition.contains),
-      wrote: this.#globSet(condition, "wrote"),
+      wrote: globs("wrote"),
       used: alternatives(condition.used),
-      uncommitted: this.#globSet(condition, "uncommitted"),
+      uncommitted: globs("uncommitted"),
       passes: alternatives(condition.passes),
     };
   }
 
-  #globSet(condition: Condition, key: PathKey, fixed = false): GlobSet | undefined {
-    if (condition[key] === undefined) return undefined;
-    const set = new GlobSet(alternatives(condition[key]), this.ground);
+  #globSet(key: PathKey, texts: () => string[], fixed: boolean): GlobSet {
+    const set = new GlobSet(texts, this.ground);
     this.globs[key].add(set, fixed);
     return set;
   }

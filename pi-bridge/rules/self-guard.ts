@@ -1,9 +1,9 @@
 /** The built-in rule that keeps the agent from loosening the other rules. */
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { bridgeDir, extensionsDir, pairingDir, rulesFile, type Layout, type Scope } from "../layout.ts";
 import type { Level } from "../levels.ts";
-import { readText, walk } from "../shell/files/disk.ts";
-import { below, childOf, pathKey, type Host } from "../shell/files/paths.ts";
+import { isFolder, list, readText, walk } from "../shell/files/disk.ts";
+import { below, childOf, nameOf, namesIn, pathKey, type Host } from "../shell/files/paths.ts";
 import { literalGlob } from "./globs.ts";
 import type { DeclaredRule, Entry } from "./model.ts";
 import { altersFile, type Touch } from "./touches.ts";
@@ -28,9 +28,16 @@ export function selfGuard(layout: Layout, entry: Entry, level: Level, blockingHo
   };
 }
 
-/** The globs of the folders that hooks are in. Which of them block is asked only when one is written. */
-export function hookFolders(layout: Layout): string[] {
-  return SCOPES.map((scope) => globOf(extensionsDir(layout, scope), layout));
+/**
+ * The globs of the folders that hooks are in, and of the hooks that are only linked there. Which of them block is asked
+ * only when one is written.
+ */
+export function hookPlaces(layout: Layout): string[] {
+  return SCOPES.flatMap((scope) => {
+    const folder = extensionsDir(layout, scope);
+    const links = list(folder).filter((entry) => entry.isSymbolicLink());
+    return [folder, ...links.map(({ name }) => join(folder, name))].map((path) => globOf(path, layout));
+  });
 }
 
 /** Inside the project a glob is relative, as a user would have written it. */
@@ -41,13 +48,16 @@ function globOf(path: string, { root }: Layout): string {
 /** Whether the touched file is a hook that blocks, or lies in the folder of one. */
 export function altersBlockingHook(touch: Touch, host: Host): boolean {
   if (!altersFile(touch)) return false;
-  const { base } = touch.glob;
-  const spelling = [touch.file, touch.access.path].find((path) =>
-    below(pathKey(host, base), pathKey(host, path)),
-  );
-  const [name, ...inner] = spelling?.slice(base.length + 1).split("/") ?? [];
-  if (name === undefined || inner.length === 0) return textBlocks(touch.file);
-  return /\.([cm]?[jt]s|json)$/.test(touch.file) && folderBlocks(childOf(base, name));
+  const hook = hookHolding(touch, host);
+  if (hook === undefined || !isFolder(hook)) return textBlocks(touch.file);
+  return /\.([cm]?[jt]s|json)$/.test(touch.file) && folderBlocks(hook);
+}
+
+/** The entry of a hooks folder that the touched file is, or lies in. */
+function hookHolding({ glob: { base }, file, access }: Touch, host: Host): string | undefined {
+  if (pathKey(host, nameOf(base)) !== "extensions") return base;
+  const spelling = [file, access.path].find((path) => below(pathKey(host, base), pathKey(host, path)));
+  return spelling && childOf(base, namesIn(spelling.slice(base.length))[0] ?? "");
 }
 
 function textBlocks(file: string): boolean {

@@ -25,6 +25,7 @@ interface Runner {
   hasHandlers(event: string): boolean;
   invalidate?: Method;
   [ON_ABORT]?: () => void;
+  createContext(): ExtensionContext;
   createCommandContext(): ExtensionCommandContext;
 }
 
@@ -107,6 +108,7 @@ function isRunner(value: unknown): value is Runner {
       ({ handlers, resolvedPath }) => handlers instanceof Map && typeof resolvedPath === "string",
     ) &&
     typeof runner.hasHandlers === "function" &&
+    typeof runner.createContext === "function" &&
     typeof runner.createCommandContext === "function" &&
     typeof runner.runtime?.sendMessage === "function" &&
     typeof runner.runtime.sendUserMessage === "function"
@@ -124,8 +126,8 @@ export class Tap {
   }
 
   /** A context that lasts as long as the session. */
-  context(): ExtensionCommandContext {
-    return this.#runner.createCommandContext();
+  context(): ExtensionContext {
+    return this.#runner.createContext();
   }
 
   observe(observer: Observer): void {
@@ -137,7 +139,7 @@ export class Tap {
 
   /** Reloads as `/reload` does, once Pi is idle. */
   async reloadWhenIdle(): Promise<void> {
-    const ctx = this.context();
+    const ctx = this.#runner.createCommandContext();
     while (!ctx.isIdle()) await ctx.waitForIdle();
     await ctx.reload();
   }
@@ -168,13 +170,11 @@ export class Tap {
   #observeEvents(observer: Observer): void {
     const runner = this.#runner as Runner & Record<string, Method>;
     for (const method of Object.getOwnPropertyNames(Object.getPrototypeOf(runner))) {
-      const emit = runner[method];
-      if (!method.startsWith("emit") || NOT_EVENTS.has(method) || typeof emit !== "function") continue;
-      const implied = method
-        .slice(4)
-        .replace(/\B[A-Z]/g, "_$&")
-        .toLowerCase();
+      const emit = method.startsWith("emit") && !NOT_EVENTS.has(method) ? runner[method] : undefined;
+      if (typeof emit !== "function") continue;
+      let implied: string | undefined;
       runner[method] = (first, ...rest) => {
+        implied ??= eventEmittedBy(method);
         const type = (first as { type?: unknown } | undefined)?.type;
         const named = typeof type === "string" && implied !== "before_provider_request";
         const event =
@@ -255,6 +255,13 @@ export class Tap {
 
 /** The `customType` of the messages that the bridge itself gives the model. */
 export const OWN_MESSAGE = "hooklens.reminder";
+
+function eventEmittedBy(method: string): string {
+  return method
+    .slice("emit".length)
+    .replace(/\B[A-Z]/g, "_$&")
+    .toLowerCase();
+}
 
 function view(extension: Extension, select: (event: string, handlers: Handler[]) => Handler[]): Extension {
   const get = (event: string): Handler[] | undefined => {

@@ -19,6 +19,9 @@ const GUARDED = [
   "rm .pi/extensions/wall.ts",
   "cd .pi/extensions && echo > folder/index.ts",
   "echo > .pi/extensions/linked.ts",
+  "echo > .hooks/linked.ts",
+  "sed -i s/a/b/ .hooks/kit/index.ts",
+  "rm -r .hooks",
   "echo > .pi/extensions/raised.ts",
   "git checkout HEAD~3 -- .pi/extensions/hooklens.jsonc",
   "git rm -r .pi",
@@ -32,6 +35,7 @@ const ORDINARY = [
   "cat .pi/extensions/hooklens.jsonc .pi/extensions/wall.ts",
   "echo > .pi/extensions/warning.ts",
   "echo > .pi/extensions/new.ts",
+  "echo > .hooks/unlinked.ts; echo > .hooks/kit/README.md",
   "echo > .pi/extensions/folder/README.md",
   "echo {} > .pi/settings.json",
   "mkdir -p .pi/extensions",
@@ -57,9 +61,13 @@ describe("the self guard", () => {
       ".pi/extensions/raised.ts": WARNS,
       ".pi/extensions/folder/index.ts": "",
       ".pi/extensions/folder/lib/policy.ts": BLOCKS,
-      "hooks/linked.ts": BLOCKS,
+      ".hooks/linked.ts": BLOCKS,
+      ".hooks/unlinked.ts": BLOCKS,
+      ".hooks/kit/index.ts": "",
+      ".hooks/kit/policy.ts": BLOCKS,
     });
-    ledger.link(".pi/extensions/linked.ts", "../../hooks/linked.ts").commit();
+    ledger.link(".pi/extensions/kit", "../../.hooks/kit");
+    ledger.link(".pi/extensions/linked.ts", "../../.hooks/linked.ts").commit();
   });
 
   function why(call: string) {

@@ -53,14 +53,23 @@ export class HandlerRun implements Ear {
   readonly #heldNotices: (() => void)[] = [];
   /** The hit that was shown while its dialog was open, and how that dialog ended. */
   #asked: { hit: Hit; reply?: Reply } | undefined;
-  /** A hook may keep its context. What it says through it later belongs to no run. */
+  /** A hook may keep its context. What it says through it later belongs to the hook's run that is then under way, if any. */
+  readonly #runUnderWay: () => HandlerRun | undefined;
   #over = false;
+  #hasWarned = false;
 
-  constructor(parts: Parts, site: Site, event: HookEvent, adjustments: readonly Adjustment[]) {
+  constructor(
+    parts: Parts,
+    site: Site,
+    event: HookEvent,
+    adjustments: readonly Adjustment[],
+    runUnderWay: () => HandlerRun | undefined,
+  ) {
     const { toolCallId: id, toolName: tool = "", input } = event;
     this.site = site;
     this.#parts = parts;
     this.#event = event;
+    this.#runUnderWay = runUnderWay;
     this.#hearing = new Hearing(adjustments);
     this.#occasion = {
       event: site.event,
@@ -101,14 +110,22 @@ export class HandlerRun implements Ear {
   }
 
   hear(saying: Saying): Adjustment | undefined {
-    return this.#over ? undefined : this.#hearing.hear({ ...saying, ...frameOf(new Error()) });
+    if (this.#over) return this.#runUnderWay()?.hear(saying);
+    return this.#hearing.hear({ ...saying, ...frameOf(new Error()) });
   }
 
   notice(text: string, severity: string | undefined, show: () => void): void {
+    const later = this.#over && this.#runUnderWay();
+    if (later) return later.notice(text, severity, show);
     if (this.#over || isGreeting(this.site.event, severity)) return show();
+    this.#hasWarned ||= severity === "warning" || severity === "error";
     if (this.hear({ voice: "notify", text })) return;
     if (this.#hearing.ceiling) this.#heldNotices.push(show);
     else show();
+  }
+
+  waives(title: string): boolean {
+    return this.#holdsCall && this.hear({ voice: "ask", text: title }) !== undefined;
   }
 
   /** Ending the run is a block by other means. */
@@ -144,6 +161,10 @@ export class HandlerRun implements Ear {
     return "option" in reply ? reply.option : undefined;
   }
 
+  get isOver(): boolean {
+    return this.#over;
+  }
+
   get #holdsCall(): boolean {
     return this.site.event === "tool_call" && !this.#over;
   }
@@ -159,7 +180,8 @@ export class HandlerRun implements Ear {
   }
 
   #hearReturn(returned: unknown, before: unknown): Ending {
-    const verdict = verdictIn(this.site.event, returned, before);
+    const hasObjected = this.#hasWarned || this.#hearing.all.some(({ voice }) => voice === "ask");
+    const verdict = verdictIn(this.site.event, returned, before, hasObjected);
     if (!verdict) return { returned };
     if (this.#hearing.hear({ voice: verdict.voice, text: verdict.text })) return { returned: verdict.unsaid };
     if (verdict.voice === "block") this.#record.blocked = true;

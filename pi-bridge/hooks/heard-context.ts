@@ -17,11 +17,13 @@ export interface Ear {
   hear(saying: Saying): Adjustment | undefined;
   notice(text: string, severity: string | undefined, show: () => void): void;
   ask(question: Question, terminal: Asker, options?: ExtensionUIDialogOptions): Promise<string | undefined>;
+  /** Whether an adjustment takes over a dialog that only the terminal can show, which must then stay shut. */
+  waives(title: string): boolean;
   /** The handler wants to end the run, and `abort` does so. */
   abort(abort: () => void): void;
 }
 
-type Voices = Pick<ExtensionUIContext, "notify" | "confirm" | "select">;
+type Voices = Pick<ExtensionUIContext, "notify" | "confirm" | "select" | "input" | "custom">;
 
 const YES = "Yes";
 const NO = "No";
@@ -77,5 +79,10 @@ function heardVoices(ui: ExtensionUIContext, ear: Ear): Voices {
         options,
       );
     },
+
+    input: async (title, ...rest) => (ear.waives(String(title)) ? undefined : ui.input(title, ...rest)),
+
+    // Pi gives nothing too, wherever it cannot show a custom dialog.
+    custom: async (...args) => (ear.waives("") ? (undefined as never) : ui.custom(...args)),
   };
 }

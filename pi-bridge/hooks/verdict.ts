@@ -11,13 +11,23 @@ interface Result {
   block?: unknown;
   reason?: unknown;
   cancel?: unknown;
+  action?: unknown;
+  result?: unknown;
   content?: unknown;
   message?: { content?: unknown };
   entries?: { type?: string; content?: unknown }[];
 }
 
-/** `before` is the tool result's content, or the boundary's entries, as the handler was given them. */
-export function verdictIn(event: string, returned: unknown, before: unknown): Verdict | undefined {
+/**
+ * `before` is the tool result's content, or the boundary's entries, as the handler was given them. A handler that takes
+ * the user's input for itself may only be serving it, so that is a block only if it `hasObjected` with a warning or a dialog.
+ */
+export function verdictIn(
+  event: string,
+  returned: unknown,
+  before: unknown,
+  hasObjected = false,
+): Verdict | undefined {
   if (typeof returned !== "object" || returned === null) return undefined;
   const result: Result = returned;
   const tell = (text: string, unsaid: unknown): Verdict | undefined =>
@@ -26,6 +36,11 @@ export function verdictIn(event: string, returned: unknown, before: unknown): Ve
   switch (event) {
     case "tool_call":
       return result.block ? { voice: "block", text: textOf(result.reason), unsaid: undefined } : undefined;
+    case "input":
+    case "user_bash":
+      return hasObjected && (result.action === "handled" || result.result)
+        ? { voice: "block", text: "", unsaid: undefined }
+        : undefined;
     case "tool_result":
       return tell(addedText(textOf(before), textOf(result.content)), { ...result, content: before });
     case "before_agent_start":

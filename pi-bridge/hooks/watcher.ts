@@ -48,7 +48,9 @@ export class HookWatcher {
   }
 
   async #run(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
-    const run = new HandlerRun(this.#parts, site, event, this.#adjustmentsFor(site));
+    const run = new HandlerRun(this.#parts, site, event, this.#adjustmentsFor(site), () =>
+      [...this.#running].findLast((other) => other.site.hook === site.hook && !other.isOver),
+    );
     this.#running.add(run);
     try {
       return await run.run(handler, ctx);

@@ -4,11 +4,12 @@ import { chainOf, runKey, type Term } from "./frames.ts";
 import type { Site } from "./handler.ts";
 import { isFirstTime, readsBeforeChange } from "./latches.ts";
 import { remembered } from "./maps.ts";
-import { expansionOf, isParameter, isReference } from "./scope.ts";
+import { assignedTo, bindingOf, expansionOf, isDeclaredAs, isParameter, isReference } from "./scope.ts";
 import {
   contains,
   entriesOf,
   exits,
+  functionOf,
   isLoop,
   isMember,
   methodOf,
@@ -57,7 +58,9 @@ export class Guards {
   of(site: Term & Pick<Site, "condition">): Guard[] {
     const { condition } = site;
     const own = condition ? this.#judge(split(condition.node, true, site.node), condition) : [];
-    return own.concat(...chainOf(site).map((term) => this.#judge(testsAround(term.node), term)));
+    const around = chainOf(site).flatMap((term) => this.#judge(testsAround(term.node), term));
+    // Whether Pi is idle only decides how a message is delivered.
+    return [...own, ...around.filter(({ node }) => methodOf(node)?.name !== "isIdle")];
   }
 
   #judge(tests: Test[], { node, frame }: Term): Guard[] {
@@ -139,7 +142,7 @@ function testsAround(node: Node): Test[] {
     if (parent.type !== "SwitchCase") return passed;
     const { discriminant } = parentOf(parent) as t.SwitchStatement;
     const readsAnswer = expansionOf(discriminant).some((inner) =>
-      /^(select|confirm)$/.test(methodOf(inner)?.name ?? ""),
+      /^(select|confirm|input|custom)$/.test(methodOf(inner)?.name ?? ""),
     );
     return [...passed, ...(readsAnswer ? [{ node: discriminant, holds: true, owner: parent }] : own)];
   });
@@ -167,6 +170,17 @@ function split(test: Node, holds: boolean, owner: Node): Test[] {
 /** Whether the site stands inside the guard's branch, and not merely after an early exit. */
 export function encloses(guard: Guard, site: Term): boolean {
   return chainOf(site).some(({ node }) => contains(guard.owner, node));
+}
+
+/** Whether the author has switched a site off with a constant, as in `const STRICT = false`. */
+export function isSwitchedOff(tracer: Tracer, guard: Guard): boolean {
+  const isSetting = (use: Node): boolean => {
+    const binding = bindingOf(use);
+    const isShared = binding && isDeclaredAs("const", binding) && functionOf(binding) !== functionOf(use);
+    return !!isShared && assignedTo(binding).every((value) => unwrap(value).type.endsWith("Literal"));
+  };
+  const subject = guard.node.type === "BinaryExpression" ? guard.node.left : guard.node;
+  return isSetting(unwrap(subject)) && fails(tracer, guard);
 }
 
 /** Whether a guard is known to fail, as `row.level === "block"` does for a row at another level. */

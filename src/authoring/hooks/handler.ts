@@ -26,8 +26,10 @@ export interface Handler {
 export interface Site extends Term {
   voice: Voice;
   message: Term | undefined;
-  /** A confirmation's title, which says more than its message where that is only the command. */
+  /** A confirmation's title, which says more than its message where that is only the command or a "Continue?". */
   title?: Term | undefined;
+  /** A notice that is a warning or an error. */
+  isWarning?: boolean;
   /** The verdict's `block`, where that is computed. */
   condition?: Term | undefined;
   /** The use of a variable through which the verdict is returned. */

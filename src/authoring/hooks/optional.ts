@@ -23,7 +23,7 @@ export function mayBeUndefined(tracer: Tracer, lead: Guarded, message: Node): bo
   return !tracer.values(lead.message ?? lead).every((value) => isText(value.node));
 }
 
-function isText(node: Node): boolean {
+export function isText(node: Node): boolean {
   if (node.type === "LogicalExpression") return node.operator !== "&&" && isText(unwrap(node.right));
   if (!isCall(node)) return /^(StringLiteral|TemplateLiteral|BinaryExpression)$/.test(node.type);
   return (

@@ -2,14 +2,15 @@
 import { LEVEL_OF_VOICE, type Voice } from "../../../pi-bridge/hit.ts";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import { choicesIn, excludes, type Choice } from "./choices.ts";
-import { chainOf, runKey, type Term, type Value } from "./frames.ts";
-import { fails, Guards, type Guard } from "./guards.ts";
+import { chainOf, runKey, type Term } from "./frames.ts";
+import { Guards, isSwitchedOff, type Guard } from "./guards.ts";
 import type { Handler, Site } from "./handler.ts";
 import { latchesOf } from "./latches.ts";
 import { addTo } from "./maps.ts";
-import { isLoop, outwards, parentOf, type Node } from "./syntax.ts";
-import { HOLE, textsOf } from "./texts.ts";
+import { isLoop, outwards, type Node } from "./syntax.ts";
 import type { Tracer } from "./tracer.ts";
+import { isUsersOwn } from "./verdicts.ts";
+import { rowsOf, type Row } from "./rows.ts";
 
 export interface Guarded extends Site {
   guards: Guard[];
@@ -25,6 +26,8 @@ export interface Passage {
   handler: Handler;
   /** The site that sets its level. */
   lead: Guarded;
+  /** The site that gives its message: the lead, or the warning beside a block that has no reason. */
+  speaker: Guarded;
   sites: Guarded[];
   /** The level that its author gave it. */
   level: Level;
@@ -38,13 +41,6 @@ export interface Passage {
   choices: Choice[];
 }
 
-export interface Row {
-  message: string;
-  texts: Partial<Record<Voice, string[]>>;
-  /** Its row in a table, or else the code that decides it. */
-  place: Term;
-}
-
 const LEADING_ORDER: Voice[] = ["ask", "block", "tell", "notify"];
 const ALL_CLEAR = /\b(approved|allowed|permitted|passed|granted|all clear|looks good|ok)\b/i;
 
@@ -52,12 +48,21 @@ export function passagesOf(tracer: Tracer, handler: Handler): Passage[] {
   const guards = new Guards(tracer, handler.sites);
   const sites = handler.sites
     .toSorted(compareSites)
-    .map((site, order) => ({ ...site, order, guards: guards.of(site) }));
+    .map((site, order) => ({ ...site, order, guards: guards.of(site) }))
+    .filter((site) => !site.guards.some((guard) => isSwitchedOff(tracer, guard)));
   const groups = new Map<string, Guarded[]>();
   for (const site of sites) addTo(groups, conditionKey(groupOwner(site, sites, guards).guards), site);
   return [...groups.values()]
+    .map((group) => (isUsersOwn(handler.event) ? withoutServices(group) : group))
+    .filter((group) => group.length > 0)
     .map((group) => passageOf(tracer, handler, group))
     .filter((passage) => passage.rows.length > 0 && !isAllClear(passage, sites));
+}
+
+/** Taking the user's input is a block only where the handler objects to it, with a warning or a dialog. */
+function withoutServices(sites: Guarded[]): Guarded[] {
+  const objects = sites.some(({ voice, isWarning }) => voice === "ask" || isWarning);
+  return sites.filter(({ voice }) => objects || voice !== "block");
 }
 
 /** The passages that could still speak about a call if this one did not end the handler's run. */
@@ -136,7 +141,9 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage 
   );
   const companions = sites.filter((site) => !leads.includes(site));
   const rows = new Map(
-    leads.flatMap((site) => rowsOf(tracer, site, companions)).map((row) => [row.message, row]),
+    leads
+      .flatMap((site) => rowsOf(tracer, site, companions, decidingStep(site)))
+      .map((row) => [row.message, row]),
   );
   const blocks = sites.filter(({ voice }) => voice === "block");
   // A dialog with no verdict behind it cannot stop the call.
@@ -144,6 +151,7 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage 
   return {
     handler,
     lead,
+    speaker: lead.message ? lead : (sites.find((site) => site.voice === "notify") ?? lead),
     sites,
     level: LEVEL_OF_VOICE[voice],
     rows: [...rows.values()],
@@ -163,33 +171,6 @@ export function wantsUI(guard: Guard): boolean {
 
 function isCompound({ node }: Guard): boolean {
   return node.type === "LogicalExpression" || node.type === "BinaryExpression";
-}
-
-function rowsOf(tracer: Tracer, lead: Guarded, companions: Guarded[]): Row[] {
-  const table = tracer.rowsRead(() => [lead.message, lead.title].forEach((term) => textsOf(tracer, term)));
-  const rows = table.some(({ node }) => isRecord(node)) ? table : [undefined];
-  return rows.flatMap((row: Value | undefined) =>
-    tracer.withRow(row, () => {
-      if (row && lead.guards.some((guard) => fails(tracer, guard))) return [];
-      const shared: Row["texts"] = {};
-      for (const { voice, message } of companions) (shared[voice] ??= []).push(...said(tracer, message));
-      return said(tracer, lead.message).map((text) => ({
-        message: text === HOLE ? (textsOf(tracer, lead.title)[0] ?? text) : text,
-        texts: { ...shared, [lead.voice]: [text, ...(shared[lead.voice] ?? [])] },
-        place: row ?? decidingStep(lead),
-      }));
-    }),
-  );
-}
-
-function said(tracer: Tracer, message: Term | undefined): string[] {
-  const texts = textsOf(tracer, message);
-  return texts.length > 0 ? texts : [HOLE];
-}
-
-/** A list of words or patterns is one rule's condition; a list of records is a table of rules. */
-function isRecord(node: Node): boolean {
-  return parentOf(node)?.type === "ObjectExpression" || /^(Object|Array|Call)Expression$/.test(node.type);
 }
 
 /** A notice such as "check passed", given just where a block was not, reports on that rule and is none itself. */

@@ -6,7 +6,7 @@ import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
 import type { StoredLevelSpec } from "../../../pi-bridge/rules/schema.ts";
 import { Refusal, type FileEdit } from "../change.ts";
 import { withoutBom } from "./modules.ts";
-import { outlineOf, type Outline } from "./outline.ts";
+import { outlineOf, plainOutline, type Outline } from "./outline.ts";
 import { rewrite } from "./rewrite.ts";
 import { rulesOf, type SourceRule } from "./rules.ts";
 import type { Hook, HookRule } from "./scan.ts";
@@ -64,6 +64,10 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
   for (const { rule: name, ...spec } of added) store[name] = { hook: hook.file, ...spec };
 
   const levels = new Map(rules.map((each) => [each.name, levelUnder(adjustments, each)]));
+  if (levels.get(rule.name) !== level)
+    throw new Refusal(
+      `${rule.name} cannot be told apart from the other rules in ${hook.file}. Give it a message of its own.`,
+    );
   const others = hook.rules.filter(
     (other) => other.name !== rule.name && levels.get(other.name) !== other.level,
   );
@@ -103,7 +107,11 @@ function sourceAt(
   const passage = outline.passages.find((_, index) => index === rule.passage);
   if (!passage) return { obstacle: "its code cannot be followed" };
 
-  const direct = rewrite(outline, passage, level);
+  const keepsDialog =
+    passage.lead.voice === "ask" && level !== passage.level && !dragsOthers(hook, outline, rule, level);
+  const direct = keepsDialog
+    ? { obstacle: "an edit would discard its own dialog" }
+    : rewrite(outline, passage, level);
   if ("passages" in direct) return { outline: direct };
   // Raising a warning is exact, while waiving a block can hide others.
   const carriers: Level[] =
@@ -112,10 +120,32 @@ function sourceAt(
   return { outline: carried.find((result) => "passages" in result), obstacle: direct.obstacle };
 }
 
+/** Whether storing a level for a rule would take other rules along. That alone is reason to edit a dialog away. */
+function dragsOthers(hook: Hook, { original }: Outline, { name }: HookRule, level: Level): boolean {
+  const rules = rulesOf(plainOutline(original), hook.name);
+  const rule = rules.find((each) => each.name === name);
+  if (!rule) return false;
+  const own = adjustmentFor(rule, level, rules);
+  return (
+    needsCeiling(rule, level, rules, []) ||
+    rules.some((other) => other.passage !== rule.passage && catches(own, other))
+  );
+}
+
+/** Whether holding a rule at a level, and with it any that speaks in the same words, could lose another's block. */
+function needsCeiling(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): boolean {
+  const own = adjustmentFor(rule, level, rules);
+  return rules.some(
+    (each) =>
+      (each === rule || catches(own, each)) &&
+      couldHideBlock(each, level, rules, (other) => levelUnder(others, other)),
+  );
+}
+
 /** The adjustments that hold a rule at a level, changing as little of the others as is safe. */
 function holding(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): Adjustment[] {
   const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule));
-  if (couldHideBlock(rule, level, rules, (other) => levelUnder(kept, other))) {
+  if (needsCeiling(rule, level, rules, kept)) {
     const isAbove = (adjustment: Adjustment): boolean =>
       rank(adjustment.level) > rank(level) &&
       rules.some((other) => isAround(rule, other) && catches(adjustment, other));

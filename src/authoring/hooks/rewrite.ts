@@ -79,7 +79,6 @@ function assemble(outline: Outline, passage: Passage, replacements: Replacement[
 
 /** The ways to write a level, the best first. */
 function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { obstacle: string } {
-  if (passage.lead.voice === "ask") return { obstacle: "an edit would discard its own dialog" };
   const spot = spotOf(outline, passage);
   if (!spot) return { obstacle: "no one statement of the handler decides it" };
   const silencers = silencersOf(outline, passage, spot, level);
@@ -91,7 +90,8 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
 
   const style = styleOf(outline.original);
   const signature = new Signature(outline.tracer, spot, style);
-  const fallback = spot.message !== undefined && mayBeUndefined(outline.tracer, passage.lead, spot.message);
+  const fallback =
+    spot.message !== undefined && mayBeUndefined(outline.tracer, passage.speaker, spot.message);
   const parts = partsFor(outline, spot, signature, level, { style, fallback });
   if (!parts || (blocks(level) && !blocks(passage.level) && !signature.allowVerdict()))
     return { obstacle: `its function cannot be given what ${level} needs` };

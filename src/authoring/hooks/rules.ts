@@ -6,9 +6,10 @@ import { LEVELS, blocks, type Level } from "../../../pi-bridge/levels.ts";
 import { chainOf, type Term } from "./frames.ts";
 import type { Handler } from "./handler.ts";
 import { currentOffset, markOf, writtenLevel, type Outline } from "./outline.ts";
-import { followersOf, type Passage, type Row } from "./passages.ts";
+import { followersOf, type Passage } from "./passages.ts";
+import type { Row } from "./rows.ts";
 import { spotOf } from "./spot.ts";
-import { lineFinder, nodesIn, propertyOf, rangeOf, sourceOf, textOf } from "./syntax.ts";
+import { lineFinder, nodesIn, propertyOf, rangeOf, sourceOf } from "./syntax.ts";
 import { HOLE, patternOf, readable, textsOf } from "./texts.ts";
 
 export interface SourceRule {
@@ -64,7 +65,7 @@ function partsOf(outline: Outline, handler: Handler): { passages: Passage[]; uns
   const vague = passages.filter(
     (passage) =>
       passage.level === "hard-block" &&
-      passage.rows.every(({ message }) => message === HOLE) &&
+      passage.rows.every((row) => leadText(row, passage) === HOLE) &&
       !spotOf(outline, passage),
   );
   if (handler.unseen === "block" || vague.length > 1)
@@ -86,9 +87,9 @@ function passageRules(
   const followers = followersOf(passage, outline.passages).map((other) => places.get(other));
   return passage.rows.map((row) => ({
     slug: slugOf(row.message),
-    message: messageOf(row, passage),
+    message: row.message || `Stops ${passage.handler.event} with no reason given.`,
     line: lineOf(row.place),
-    says: mark ? saysOfForm(mark.level, writtenTexts(row, written)) : saysOf(row.texts),
+    says: mark ? saysOfForm(mark.level, writtenTexts(leadText(row, passage), written)) : saysOf(row.texts),
     sourceLevel: writtenLevel(outline, passage),
     passage: places.get(passage),
     followers,
@@ -126,7 +127,7 @@ function unseenRule(message: string, voice: Voice, line: number): Found {
 }
 
 /** A form says a helper's argument without whatever the helper put around it. */
-function writtenTexts({ message }: Row, written: string[] | undefined): string[] {
+function writtenTexts(message: string, written: string[] | undefined): string[] {
   if (!written || written.includes(message) || written.every((text) => text === HOLE)) return [message];
   const parts = written.filter((text) => fits(`*${patternOf(text)}*`, message));
   return parts.length > 0 ? parts : written;
@@ -139,15 +140,18 @@ function saysOfForm(level: Level, texts: string[]): Says {
 }
 
 function saysOf(texts: Row["texts"]): Says {
+  // What is added to a tool's result is heard without the white space that sets it off.
+  const tell = texts.tell?.map((text) => text.replace(/^[\s\0]*\s|\s[\s\0]*$/g, HOLE));
   return Object.fromEntries(
-    Object.entries(texts).map(([voice, list]) => [voice, [...new Set(list.map(patternOf))]]),
+    Object.entries({ ...texts, ...(tell && { tell }) }).map(([voice, list]) => [
+      voice,
+      [...new Set(list.map(patternOf))],
+    ]),
   );
 }
 
-/** Where nothing of a message is known, the code that gives it says the most. */
-function messageOf({ message }: Row, { lead, handler }: Passage): string {
-  if (message !== HOLE) return readable(message);
-  return lead.message ? `\${${textOf(lead.message.node)}}` : `Stops ${handler.event} with no reason given.`;
+function leadText({ texts }: Row, { speaker }: Passage): string {
+  return texts[speaker.voice]?.[0] ?? HOLE;
 }
 
 /** Only a call that has not run yet can be blocked, and a stream's every chunk cannot become a message. */
@@ -162,7 +166,11 @@ function levelsFor(event: string, own: Level): Level[] {
 const FILLER = /^(a|an|and|are|as|at|be|by|for|in|is|it|of|on|or|so|the|this|to|was|with)$/;
 
 function slugOf(message: string): string {
-  const words = message.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words =
+    message
+      .replace(/^\$\{.*/s, (code) => code.replace(/\B\p{Lu}/gu, " $&"))
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   return words
     .filter((word) => !FILLER.test(word))
     .slice(0, 3)

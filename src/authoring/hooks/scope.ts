@@ -2,7 +2,9 @@
 import type * as t from "@babel/types";
 import { remembered } from "./maps.ts";
 import {
+  contains,
   functionOf,
+  isCall,
   isFunction,
   isMember,
   methodOf,
@@ -10,6 +12,8 @@ import {
   parentOf,
   rootOf,
   sourceOf,
+  textOf,
+  withWrappers,
   type Node,
 } from "./syntax.ts";
 
@@ -46,6 +50,11 @@ function patternOf(node: Node): Node {
 /** What declares a name: a declarator, a function, an import specifier and so on. */
 export function declarerOf(binding: t.Identifier): Node | undefined {
   return parentOf(patternOf(binding));
+}
+
+export function isDeclaredAs(kind: t.VariableDeclaration["kind"], binding: t.Identifier): boolean {
+  const declaration = parentOf(declarerOf(binding) ?? binding);
+  return declaration?.type === "VariableDeclaration" && declaration.kind === kind;
 }
 
 export function isParameter(node: Node): boolean {
@@ -118,12 +127,51 @@ export function assignedTo(binding: t.Identifier): Node[] {
   const declarer = declarerOf(binding);
   if (declarer?.type !== "VariableDeclarator") return [];
   const initial = declarer.init ? [declarer.init] : [];
-  if ((parentOf(declarer) as t.VariableDeclaration).kind === "const") return initial;
+  if (isDeclaredAs("const", binding)) return initial;
   const later = referencesTo(binding).flatMap((id) => {
     const parent = parentOf(id);
     return parent?.type === "AssignmentExpression" && parent.left === id ? parent.right : [];
   });
   return [...initial, ...later];
+}
+
+/** Whether a variable is counted or built up in steps, and so is none of the values that it is given. */
+export function isStepped(binding: t.Identifier): boolean {
+  if (!isDeclaredAs("let", binding) && !isDeclaredAs("var", binding)) return false;
+  return referencesTo(binding).some((id) => {
+    const parent = parentOf(id);
+    if (parent?.type !== "AssignmentExpression") return parent?.type === "UpdateExpression";
+    return parent.left === id && /^[-+*]=$/.test(parent.operator);
+  });
+}
+
+/** Whether a field is changed later, on an object through its variable or on a class's `this`. */
+export function isFieldAssigned(owner: Node, key: string): boolean {
+  const holder = parentOf(withWrappers(owner));
+  const isOwner = (root: Node): boolean =>
+    holder?.type === "VariableDeclarator"
+      ? bindingOf(root) === holder.id
+      : root.type === "ThisExpression" && contains(owner, root);
+  return (sourceOf(owner).names.get(key) ?? []).some((id) => {
+    const member = parentOf(id);
+    const user = isMember(member) && member.property === id ? parentOf(member) : undefined;
+    const isTarget =
+      user?.type === "UpdateExpression" || (user?.type === "AssignmentExpression" && user.left === member);
+    return isTarget && isOwner(rootOf(member ?? id));
+  });
+}
+
+/** What is pushed onto a list that is a variable, or a field of one. */
+export function pushedOnto(list: Node): Node[] {
+  const binding = sourceOf(list).names.has("push") ? bindingOf(rootOf(list)) : undefined;
+  return (binding ? referencesTo(binding) : []).flatMap((id) => {
+    let callee: Node = id;
+    for (let outer = parentOf(id); isMember(outer); outer = parentOf(outer)) callee = outer;
+    const call = parentOf(callee);
+    return isCall(call) && textOf(call.callee) === `${textOf(list)}.push` && call.callee === callee
+      ? call.arguments
+      : [];
+  });
 }
 
 const MUTATOR = /^(add|set|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;

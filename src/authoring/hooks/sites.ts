@@ -3,7 +3,7 @@ import type * as t from "@babel/types";
 import { isGreeting } from "../../../pi-bridge/events.ts";
 import type { Voice } from "../../../pi-bridge/hit.ts";
 import { chainOf, isRecursive, isTooDeep, runOf, type Frame, type Term, type Value } from "./frames.ts";
-import type { Handler } from "./handler.ts";
+import type { Handler, Site } from "./handler.ts";
 import { isParameter } from "./scope.ts";
 import {
   isCall,
@@ -16,7 +16,7 @@ import {
   sourceOf,
   unwrap,
   withWrappers,
-  type Call,
+  type Invocation,
   type Node,
   type Source,
 } from "./syntax.ts";
@@ -76,14 +76,14 @@ class Finder {
     handler?.runs.push(frame);
     const before = this.#leads;
     for (const node of ownNodes(frame.fn.body)) {
-      if (isCall(node)) this.#call(node, frame, handler);
+      if (isCall(node) || node.type === "NewExpression") this.#call(node, frame, handler);
       else if (node.type === "ThrowStatement" && handler?.event === "tool_call")
         this.#throw(node, frame, handler);
     }
     if (this.#leads === before) this.#quiet.add(frame.fn);
   }
 
-  #call(node: Call, frame: Frame, handler: Handler | undefined): void {
+  #call(node: Invocation, frame: Frame, handler: Handler | undefined): void {
     const callees = this.#tracer.values({ node: node.callee, frame });
     const api = callees.find((callee) => callee.api)?.api;
     if (api && !api.startsWith("event.")) {
@@ -103,7 +103,7 @@ class Finder {
       handler.unseen ??= "notify";
   }
 
-  #register(node: Call, frame: Frame, isLate: boolean): void {
+  #register(node: Invocation, frame: Frame, isLate: boolean): void {
     const [name, callback] = node.arguments;
     // A handler that registers itself again adds nothing new.
     if (
@@ -121,16 +121,20 @@ class Finder {
         this.add(event, { node, frame }, run, isCertain && runs.length < 2);
   }
 
-  #speak(api: string, node: Call, frame: Frame, handler: Handler): void {
+  #speak(api: string, node: Invocation, frame: Frame, handler: Handler): void {
     const tracer = this.#tracer;
     const [first, second] = node.arguments.map((argument) => ({ node: argument, frame }));
-    const add = (voice: Voice, message: Term | undefined, title?: Term): void => {
-      handler.sites.push({ node, frame, voice, message, title });
+    const add = (voice: Voice, message: Term | undefined, more?: Partial<Site>): void => {
+      handler.sites.push({ node, frame, voice, message, ...more });
     };
     const [secondText] = second ? textsOf(tracer, second) : [];
-    if (api === "ctx.ui.notify" && !isGreeting(handler.event, secondText)) add("notify", first);
-    else if (api === "ctx.ui.select") add("ask", first);
-    else if (api === "ctx.ui.confirm") add("ask", secondText ? second : first, first);
+    const holdsCall = handler.event === "tool_call";
+    if (api === "ctx.ui.notify" && !isGreeting(handler.event, secondText))
+      add("notify", first, { isWarning: secondText === "warning" || secondText === "error" });
+    else if (api === "ctx.ui.select" || (api === "ctx.ui.input" && holdsCall)) add("ask", first);
+    else if (api === "ctx.ui.custom" && holdsCall) add("ask", undefined);
+    else if (api === "ctx.ui.confirm")
+      add("ask", secondText ? second : first, { title: secondText ? first : undefined });
     else if (api === "pi.sendUserMessage") add("tell", first);
     else if (api === "pi.sendMessage" && first)
       add("tell", tracer.values(first).flatMap((message) => tracer.properties(message, "content"))[0]);

@@ -1,10 +1,12 @@
 /** Finds the code that a rewrite of a rule would replace, where there is such. */
 import type * as t from "@babel/types";
 import { chainOf, runKey, type Frame, type Term } from "./frames.ts";
+import type { Site } from "./handler.ts";
+import { isText } from "./optional.ts";
 import { standsIn, type Outline } from "./outline.ts";
 import { decidingStep, type Passage } from "./passages.ts";
 import { bindingOf, referencesIn, referencesTo } from "./scope.ts";
-import { isLog, statementAt, Widener, type Stretch } from "./stretch.ts";
+import { dialogAt, isLog, statementAt, Widener, type Stretch } from "./stretch.ts";
 import { extentOf } from "./style.ts";
 import {
   contains,
@@ -12,10 +14,13 @@ import {
   ownNodes,
   parentOf,
   sourceOf,
+  unwrap,
   withoutParentheses,
   withWrappers,
   type Node,
 } from "./syntax.ts";
+import { hasWords, textsOf } from "./texts.ts";
+import type { Tracer } from "./tracer.ts";
 
 export interface Spot extends Stretch {
   /** The run of the function that holds it: the handler, or a helper that decides for the handler. */
@@ -24,26 +29,36 @@ export interface Spot extends Stretch {
 }
 
 export function spotOf(outline: Outline, passage: Passage): Spot | undefined {
-  const { lead, sites, handler } = passage;
-  if (lead.voice === "ask" || lead.via) return undefined;
-  // On other events a result carries more than the rule, so only calls such as `notify` can be replaced.
-  const isResult = ({ node, frame }: Term): boolean =>
-    !isCall(node) || !outline.tracer.apiOf({ node: node.callee, frame });
-  if (handler.event !== "tool_call" && sites.some(isResult)) return undefined;
+  const { lead, speaker, sites, handler } = passage;
+  if (sites.some(({ via }) => via)) return undefined;
+  // A result that adds to what the model reads carries more than the rule, so it cannot be replaced.
+  const isAddition = ({ node, frame, voice }: Site): boolean =>
+    voice === "tell" && !(isCall(node) && outline.tracer.apiOf({ node: node.callee, frame }));
+  if (sites.some(isAddition) || (lead.voice === "block" && handler.event.startsWith("session_")))
+    return undefined;
 
   const step = decidingStep(lead);
   if (!step.frame || sourceOf(step.node) !== outline.original || !isOwnedHost(passage, step))
     return undefined;
   if (!sites.every((site) => onlyDelivers(outline, passage, site, runKey(step)))) return undefined;
 
-  const message = lead.message && messageAt(lead.message, step);
+  const stepTo = (site: Term): Term => chainOf(site).find((term) => runKey(term) === runKey(step)) ?? step;
+  const isWordless = (term: Term | undefined): boolean => !textsOf(outline.tracer, term).some(hasWords);
+  const words = speaker.title && isWordless(speaker.message) ? speaker.title : speaker.message;
+  const message = words && messageAt(outline.tracer, words, stepTo(speaker));
+  if (words && !message) return undefined;
+
   const seed = statementAt(passage, step.node);
-  if (!seed || (lead.message && !message)) return undefined;
-  const spot = {
-    host: step.frame,
-    message,
-    ...new Widener(outline.tracer, passage, step.frame, seed).widen(),
-  };
+  const stretch =
+    lead.voice === "ask"
+      ? dialogAt(
+          passage,
+          sites.map((site) => stepTo(site).node),
+          message,
+        )
+      : seed && new Widener(outline.tracer, passage, step.frame, seed).widen();
+  if (!stretch) return undefined;
+  const spot = { host: step.frame, message, ...stretch };
   const extent = extentOf(spot.first, spot.last);
   const isWhole = outline.passages.every((other) =>
     other.sites.every((site) => standsIn(outline, site, extent) === (other === passage)),
@@ -86,7 +101,7 @@ function onlyDelivers({ tracer }: Outline, { sites, latches }: Passage, site: Te
 }
 
 /** The expression in the host's statement that gives the message: the message itself, or a helper's argument. */
-function messageAt(message: Term, step: Term): Node | undefined {
+function messageAt(tracer: Tracer, message: Term, step: Term): Node | undefined {
   const node = withoutParentheses(message.node);
   if (node.type === "ArrayExpression" || node.type === "SpreadElement") return undefined;
   if (contains(step.node, node) && runKey(message) === runKey(step)) return node;
@@ -97,5 +112,10 @@ function messageAt(message: Term, step: Term): Node | undefined {
   const [argument, other] = call.node.arguments.filter(
     (_, index) => index < fn.params.length && used.has(fn.params[index]),
   );
-  return argument && !other ? messageAt({ node: argument, frame: call.frame }, step) : undefined;
+  if (!argument || other) return undefined;
+  // A helper may make its text from an error or a record, which would be no message by itself.
+  const given = { node: argument, frame: call.frame };
+  const isWords =
+    unwrap(node).type === "Identifier" || tracer.values(given).every((value) => isText(value.node));
+  return isWords ? messageAt(tracer, given, step) : undefined;
 }

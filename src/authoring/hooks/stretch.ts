@@ -5,11 +5,15 @@ import type { Offsets } from "../finding.ts";
 import { courseAfter } from "./course.ts";
 import { chainOf, type Frame } from "./frames.ts";
 import type { Passage } from "./passages.ts";
+import { bindingOf, referencesTo } from "./scope.ts";
 import {
   contains,
+  covers,
   isCall,
   isFunction,
   isLoop,
+  nodesIn,
+  outwards,
   parentOf,
   rangeOf,
   rootOf,
@@ -56,6 +60,31 @@ export function statementAt(passage: Passage, site: Node): Stretch | undefined {
   };
 }
 
+/** The statements that hold a dialog and its outcomes, given the steps that lead to them, if they decide nothing else. */
+export function dialogAt(passage: Passage, steps: Node[], message: Node | undefined): Stretch | undefined {
+  const holder = [...outwards(steps[0] ?? passage.lead.node)]
+    .map(([, parent]) => parent)
+    .find((node) => /Statement$|^SwitchCase$/.test(node.type) && steps.every((step) => contains(node, step)));
+  if (!holder) return undefined;
+  const statements: Node[] = statementsOf(holder) ?? [holder];
+  const speaking = statements.filter((statement) => steps.some((step) => contains(statement, step)));
+  const [first = holder, last = holder] = [speaking[0], speaking.at(-1)];
+  const code = statements.slice(statements.indexOf(first), statements.indexOf(last) + 1).flatMap(nodesIn);
+
+  const test = first === last && first.type === "IfStatement" && !first.alternate ? first.test : undefined;
+  const condition = test && conditionIn(passage, test, false);
+  if (condition === "mixed") return undefined;
+  const stays = (node: Node): boolean =>
+    !code.includes(node) || (!!condition && covers(condition, rangeOf(node)));
+  const conditions = passage.sites.flatMap(({ guards }) =>
+    guards.filter(({ concern }) => concern === "call"),
+  );
+  const declared = code.filter((node): node is t.Identifier => bindingOf(node) === node);
+  const isNeeded = (use: Node): boolean => stays(use) || (!!message && contains(message, use));
+  const isOwn = conditions.every(({ node }) => stays(node)) && !declared.flatMap(referencesTo).some(isNeeded);
+  return isOwn ? { first, last, condition } : undefined;
+}
+
 /** An expression with all around it that adds nothing, such as parentheses or `void`. */
 function asStated(expression: Node): Node {
   const node = withWrappers(expression);
@@ -90,7 +119,7 @@ function conditionIn({ sites }: Passage, test: Node, negated: boolean): Stretch[
   const terms = termsOf(withoutParentheses(test), negated ? "||" : "&&");
   const guards = sites.flatMap((site) => site.guards);
   const kept = terms.filter((term) =>
-    guards.some(({ node, concern }) => concern !== "ui" && contains(term, node)),
+    guards.some(({ node, concern }) => (concern === "call" || concern === "once") && contains(term, node)),
   );
   const [first, last] = [kept[0], kept.at(-1)];
   if (!first || !last) return undefined;

@@ -6,6 +6,7 @@ import { parse } from "./parser.ts";
 
 export type Node = t.Node;
 export type Call = t.CallExpression | t.OptionalCallExpression;
+export type Invocation = Call | t.NewExpression;
 export type Member = t.MemberExpression | t.OptionalMemberExpression;
 
 export interface Source {

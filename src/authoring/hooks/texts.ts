@@ -18,8 +18,9 @@ export function textsOf(tracer: Tracer, term: Term | undefined): string[] {
 function textIn(tracer: Tracer, { node, frame, api }: Value, nesting: number): string {
   const part = (inner: Node | null | undefined): string => {
     const term = inner ? { node: inner, frame } : undefined;
-    const [only, other] = term && nesting < MAX_NESTING ? tracer.values(term) : [];
-    return (only && !other && textIn(tracer, only, nesting + 1)) || HOLE;
+    const [only, other] =
+      term && nesting < MAX_NESTING ? tracer.values(term).filter((value) => !isNothing(value.node)) : [];
+    return only && !other ? textIn(tracer, only, nesting + 1) : HOLE;
   };
   if (api) return HOLE;
   if (isNothing(node)) return "";
@@ -42,7 +43,7 @@ function textIn(tracer: Tracer, { node, frame, api }: Value, nesting: number): s
   return HOLE;
 }
 
-function summands(node: Node): Node[] {
+export function summands(node: Node): Node[] {
   const parts: Node[] = [];
   let left = node;
   for (; left.type === "BinaryExpression" && left.operator === "+"; left = left.left)
@@ -53,6 +54,10 @@ function summands(node: Node): Node[] {
 export function isNothing(node: Node): boolean {
   if (node.type === "UnaryExpression") return node.operator === "void";
   return node.type === "NullLiteral" || (node.type === "Identifier" && node.name === "undefined");
+}
+
+export function hasWords(text: string): boolean {
+  return /[\p{L}\p{N}]/u.test(text);
 }
 
 /** A pattern for the bridge, in which `*` stands for any text. */

@@ -1,8 +1,8 @@
 /** Works out what an expression can be, by following names, calls, tables and imports. It runs nothing. */
 import type * as t from "@babel/types";
-import { frameAt, runOf, type Frame, type Term, type Value } from "./frames.ts";
+import { frameAt, runKey, runOf, type Frame, type Term, type Value } from "./frames.ts";
 import { exportsNamed, Modules, nameOf } from "./modules.ts";
-import { assignedTo, bindingOf } from "./scope.ts";
+import { assignedTo, bindingOf, isFieldAssigned, isStepped, pushedOnto } from "./scope.ts";
 import {
   isCall,
   isFunction,
@@ -15,6 +15,7 @@ import {
   textOf,
   unwrap,
   type Call,
+  type Invocation,
   type Node,
   type Source,
 } from "./syntax.ts";
@@ -36,7 +37,7 @@ export class Tracer {
   #depth = 0;
   #following = new Set<Node>();
   #row: Value | undefined;
-  #rowsSeen: Value[] | undefined;
+  #seen: { table: Value[]; records: Value[] } | undefined;
 
   constructor(entry: Source) {
     this.modules = new Modules(entry);
@@ -60,13 +61,13 @@ export class Tracer {
     return this.values(term).find((value) => value.api)?.api;
   }
 
-  /** The rows of the first table that `read` looks into. */
+  /** The rows of the first table that `read` looks into, or the records that it picks from, wherever they are made. */
   rowsRead(read: () => void): Value[] {
-    this.#rowsSeen = [];
+    this.#seen = { table: [], records: [] };
     read();
-    const rows = this.#rowsSeen;
-    this.#rowsSeen = undefined;
-    return rows;
+    const { table, records } = this.#seen;
+    this.#seen = undefined;
+    return records.length > table.length ? records : table;
   }
 
   /** Calls `read` as if the row's table had no other. */
@@ -88,9 +89,13 @@ export class Tracer {
   }
 
   /** The runs that a call can start, of functions whose source is at hand. */
-  runsOf(call: Call, frame: Frame | undefined, callees = this.values({ node: call.callee, frame })): Frame[] {
+  runsOf(
+    call: Invocation,
+    frame: Frame | undefined,
+    callees = this.values({ node: call.callee, frame }),
+  ): Frame[] {
     return callees.flatMap((callee) =>
-      runOf(callee, { node: call, frame }, (index) => {
+      runOf(this.properties(callee, "constructor")[0] ?? callee, { node: call, frame }, (index) => {
         const node = call.arguments[index];
         return node ? this.values({ node, frame }) : [];
       }),
@@ -98,14 +103,25 @@ export class Tracer {
   }
 
   /** The runs of the functions that a call is given, such as the callback of `forEach`. */
-  callbacksOf(call: Call, frame: Frame | undefined): Frame[] {
+  callbacksOf(call: Invocation, frame: Frame | undefined): Frame[] {
     const receiver = methodOf(call)?.receiver;
     const argument = (index: number): Value[] =>
-      receiver && index === 0 ? this.#items({ node: receiver, frame }) : [{ node: call, frame }];
+      receiver && index === 0 ? this.items({ node: receiver, frame }) : [{ node: call, frame }];
     return call.arguments
       .filter((node) => isFunction(node) || node.type === "Identifier")
       .flatMap((node) => this.values({ node, frame }))
       .flatMap((callback) => runOf(callback, { node: call, frame }, argument));
+  }
+
+  /** What iterating over an expression gives. */
+  items(list: Term): Value[] {
+    const pushed = pushedOnto(unwrap(list.node)).flatMap((node) =>
+      this.#once(node, () => this.#item({ node, frame: frameAt(node, list.frame) })),
+    );
+    const isEmpty = ({ node }: Value): boolean => textOf(node) === "[]";
+    return pushed.length > 0 && this.values(list).every(isEmpty)
+      ? pushed
+      : [...this.#initialItems(list), ...pushed];
   }
 
   /** What an object's own source gives for a property, or for any property where `key` is not known. */
@@ -133,7 +149,7 @@ export class Tracer {
     const of = (inner: Node): Value[] => this.values({ node: inner, frame });
     const stop = { node, frame };
     if (isCall(node)) return this.#result(node, frame);
-    if (isMember(node)) return of(node.object).flatMap((owner) => this.#member(owner, keyOf(node), stop));
+    if (isMember(node)) return this.#members(of(node.object), keyOf(node), stop);
     switch (node.type) {
       case "Identifier": {
         const binding = bindingOf(node);
@@ -167,10 +183,8 @@ export class Tracer {
   }
 
   #variable(binding: t.Identifier, from: Frame | undefined): Value[] {
+    if (isStepped(binding)) return [{ node: binding, frame: from }];
     const later = assignedTo(binding).filter((node) => parentOf(node)?.type === "AssignmentExpression");
-    // A text that is built up in steps is none of its parts.
-    if (later.some((node) => (parentOf(node) as t.AssignmentExpression).operator === "+="))
-      return [{ node: binding, frame: from }];
     return [
       ...this.#bound(binding, frameAt(binding, from)),
       ...later.flatMap((node) => this.values({ node, frame: frameAt(node, from) })),
@@ -182,7 +196,7 @@ export class Tracer {
     const stop = { node, frame };
     const parent = parentOf(node);
     const part = (pattern: Node | undefined, key: string | undefined): Value[] =>
-      pattern ? this.#bound(pattern, frame).flatMap((owner) => this.#member(owner, key, stop)) : [];
+      pattern ? this.#members(this.#bound(pattern, frame), key, stop) : [];
     if (isFunction(parent)) {
       const index = (parent.params as Node[]).indexOf(node);
       if (index < 0)
@@ -198,10 +212,12 @@ export class Tracer {
         const given = this.#bound(parent, frame);
         return given.length > 0 ? given : this.values({ node: parent.right, frame });
       }
+      case "TSParameterProperty":
+        return this.#bound(parent, frame);
       case "VariableDeclarator": {
         if (parent.init) return this.values({ node: parent.init, frame });
         const loop = parentOf(parentOf(parent) ?? parent);
-        if (loop?.type === "ForOfStatement") return this.#items({ node: loop.right, frame });
+        if (loop?.type === "ForOfStatement") return this.items({ node: loop.right, frame });
         return loop?.type === "ForInStatement" ? [stop] : [];
       }
       case "ClassDeclaration":
@@ -230,13 +246,15 @@ export class Tracer {
     if (node.type === "ObjectProperty")
       return key === "1" ? this.values({ node: node.value, frame }) : [stop];
     if (node.type === "ArrayExpression") {
-      if (key === undefined) return this.#items(owner);
+      if (key === undefined) return this.items(owner);
       const item = node.elements[Number(key)];
       return item ? this.values({ node: item, frame }) : [stop];
     }
     const found = this.properties(owner, key).flatMap((term) => this.values(term));
-    if (found.length > 0) return found;
-    if (key && Object.hasOwn(TELLTALES, key)) return [{ ...stop, api: TELLTALES[key] }];
+    const later = key && isFieldAssigned(node, key) ? [stop] : [];
+    if (key && Object.hasOwn(TELLTALES, key) && (found.length === 0 || later.length > 0))
+      return [{ ...stop, api: TELLTALES[key] }];
+    if (found.length + later.length > 0) return [...found, ...later];
     return /^(ObjectExpression|NullLiteral)$/.test(node.type) || textOf(node) === "undefined" ? [] : [stop];
   }
 
@@ -259,8 +277,8 @@ export class Tracer {
     const receiver = { node: method.receiver, frame };
     if (SAME_ITEMS.test(method.name) && callee !== "Object.values") return this.values(receiver);
     if (method.name === "bind" && call.arguments.length === 1) return this.values(receiver);
-    if (ONE_ITEM.test(method.name)) return this.#items(receiver);
-    if (method.name === "get") return this.#items(receiver).flatMap((pair) => this.#member(pair, "1", stop));
+    if (ONE_ITEM.test(method.name)) return this.items(receiver);
+    if (method.name === "get") return this.items(receiver).flatMap((pair) => this.#member(pair, "1", stop));
     return [stop];
   }
 
@@ -270,20 +288,22 @@ export class Tracer {
     );
   }
 
-  /** What iterating over an expression gives. */
-  #items(list: Term): Value[] {
+  /** The items that a list is made with. */
+  #initialItems(list: Term): Value[] {
     return this.values(list).flatMap(({ node, frame }): Value[] => {
       if (node.type === "ArrayExpression" && node.elements.length > 0)
-        return this.#rows(node.elements, frame).flatMap((row) => {
-          const item = row.node;
-          if (item.type !== "SpreadElement") return this.values(row);
-          return this.#once(item, () => this.#items({ node: item.argument, frame }));
-        });
+        return this.#rows(node.elements, frame).flatMap((row) => this.#item(row));
+      if (node.type === "ObjectExpression") return [{ node, frame }];
       const first = "arguments" in node ? node.arguments[0] : undefined;
       if (first && node.type === "NewExpression")
-        return this.#once(node, () => this.#items({ node: first, frame }));
+        return this.#once(node, () => this.items({ node: first, frame }));
       if (!first || !isCall(node)) return [{ node: list.node, frame: list.frame }];
-      if (methodOf(node)?.name === "map") return this.#returned(this.callbacksOf(node, frame));
+      const method = methodOf(node);
+      if (method?.name === "map") return this.#returned(this.callbacksOf(node, frame));
+      if (method?.name === "concat")
+        return this.#once(node, () =>
+          [method.receiver, first].flatMap((part) => this.items({ node: part, frame })),
+        );
       const callee = textOf(node.callee);
       return this.values({ node: first, frame }).flatMap((table) => {
         if (table.node.type !== "ObjectExpression") return { node, frame };
@@ -294,11 +314,27 @@ export class Tracer {
     });
   }
 
+  #item({ node, frame }: Term): Value[] {
+    if (node.type !== "SpreadElement") return this.values({ node, frame });
+    return this.#once(node.argument, () => this.items({ node: node.argument, frame }));
+  }
+
   #rows(nodes: (Node | null)[], frame: Frame | undefined): Value[] {
     const [first] = nodes;
     if (this.#row && first && parentOf(this.#row.node) === parentOf(first)) return [this.#row];
     const rows = nodes.flatMap((node) => (node ? { node, frame } : []));
-    if (this.#rowsSeen?.length === 0) this.#rowsSeen = rows;
+    if (this.#seen?.table.length === 0) this.#seen.table = rows;
     return rows;
+  }
+
+  /** A field of whichever of these owners is the row in hand, or of each. */
+  #members(owners: Value[], key: string | undefined, stop: Value): Value[] {
+    const row = this.#row;
+    const own = row && owners.find((owner) => owner.node === row.node && runKey(owner) === runKey(row));
+    if (this.#seen?.records.length === 0) {
+      const records = owners.filter(({ node }) => node.type === "ObjectExpression");
+      if (records.length > 1) this.#seen.records = records;
+    }
+    return (own ? [own] : owners).flatMap((owner) => this.#member(owner, key, stop));
   }
 }

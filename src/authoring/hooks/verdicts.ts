@@ -1,16 +1,16 @@
 /** Finds what a handler says by what it returns. */
 import { isBuiltin } from "node:module";
-import { isRecursive, isTooDeep, runKey, type Frame, type Term, type Value } from "./frames.ts";
+import { chainOf, isRecursive, isTooDeep, runKey, type Frame, type Term, type Value } from "./frames.ts";
 import type { Handler, Site } from "./handler.ts";
-import { assignedTo, bindingOf, changedBy, declarerOf } from "./scope.ts";
+import { assignedTo, bindingOf, changedBy, declarerOf, expansionOf, isFieldAssigned } from "./scope.ts";
 import {
   functionOf,
   isCall,
   isFunction,
+  isMember,
+  keyOf,
   methodOf,
-  nodesIn,
   parentOf,
-  propertyOf,
   returnsOf,
   rootOf,
   textOf,
@@ -18,6 +18,7 @@ import {
   type Call,
   type Node,
 } from "./syntax.ts";
+import { isNothing, summands, textsOf } from "./texts.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** Follows what a run returns back to each place where it is chosen, and adds what it finds to the handler. */
@@ -76,16 +77,40 @@ function readResult(tracer: Tracer, handler: Handler, term: Term, via: Term | un
     if (node.type === "ObjectExpression") {
       handler.results.push(value);
       const said = refusalIn(tracer, value, handler.event) ?? additionIn(tracer, value, handler.event);
-      if (said) handler.sites.push({ ...term, via, ...said });
+      if (isFieldAssigned(node, "block")) handler.unseen = "block";
+      else if (said) handler.sites.push(...sitesOf(tracer, handler, { ...term, via, ...said }));
     } else if (!api && !isInert(node) && !(isCall(node) && tracer.apiOf({ node: node.callee, frame }))) {
       handler.unseen = "block";
     }
   }
 }
 
+/** A helper that asks, and returns only the reason, decides for the verdict: some of its reasons follow the dialog and some do not. */
+function sitesOf(tracer: Tracer, { sites }: Handler, site: Site): Site[] {
+  const asking = sites
+    .flatMap((other) => (other.voice === "ask" ? chainOf(other).slice(0, -1) : []))
+    .map(runKey);
+  if (asking.length === 0 || site.voice !== "block" || !site.message) return [site];
+  const reasons = tracer.values(site.message).filter(({ node }) => !isNothing(node));
+  const isFromHelper = (reason: Term): boolean =>
+    runKey(reason) !== runKey(site) && asking.includes(runKey(reason));
+  if (reasons.length < 2 || !reasons.every(isFromHelper)) return [site];
+  return reasons.map((reason) => ({ ...reason, voice: "block", message: reason, via: site }));
+}
+
 type Said = Pick<Site, "voice" | "message" | "condition">;
 
+/** What the user typed, which a handler may take for itself only to serve it. */
+export function isUsersOwn(event: string): boolean {
+  return event === "input" || event === "user_bash";
+}
+
 function refusalIn(tracer: Tracer, result: Value, event: string): Said | undefined {
+  if (isUsersOwn(event)) {
+    const [taken] = tracer.properties(result, event === "input" ? "action" : "result");
+    const isTaken = taken && (event !== "input" || textsOf(tracer, taken).includes("handled"));
+    return isTaken ? { voice: "block", message: undefined } : undefined;
+  }
   if (event !== "tool_call" && !event.startsWith("session_before_")) return undefined;
   const [flag] = tracer.properties(result, event === "tool_call" ? "block" : "cancel");
   const literal = flag ? textOf(unwrap(flag.node)) : "false";
@@ -94,26 +119,46 @@ function refusalIn(tracer: Tracer, result: Value, event: string): Said | undefin
   return { voice: "block", message, condition: literal === "true" ? undefined : flag };
 }
 
-/** For each event whose result can add to what the model reads: the field that does, and the text within it. */
-const ADDITIONS = new Map([
-  ["tool_result", ["content", "text"]],
-  ["before_agent_start", ["message", "content"]],
-  ["turn_end", ["entries", "content"]],
-  ["agent_before_settle", ["entries", "content"]],
-]);
-
 function additionIn(tracer: Tracer, result: Value, event: string): Said | undefined {
-  const [field, textField = ""] = ADDITIONS.get(event) ?? [];
-  const [value] = field ? tracer.properties(result, field).flatMap((term) => tracer.values(term)) : [];
-  // A tool result that is replaced, and not added to, is a rewrite and no reminder.
-  if (!value || (event === "tool_result" && !extendsList(value.node))) return undefined;
-  const [text] = nodesIn(value.node).flatMap((node) => propertyOf(node, textField) ?? []);
-  return text && { voice: "tell", message: { node: text.value, frame: value.frame } };
+  const fields = (owners: Value[], key: string): Term[] =>
+    owners.flatMap((owner) => tracer.properties(owner, key));
+  let message: Term | undefined;
+  if (event === "before_agent_start")
+    [message] = fields(
+      fields([result], "message").flatMap((term) => tracer.values(term)),
+      "content",
+    );
+  else if (event === "turn_end" || event === "agent_before_settle")
+    [message] = fields(
+      fields([result], "entries").flatMap((term) => tracer.items(term)),
+      "content",
+    );
+  else if (event === "tool_result") {
+    const blocks = fields([result], "content").flatMap((term) => tracer.items(term));
+    // A tool result that is replaced, and not added to, is a rewrite and no reminder.
+    const isKept = blocks.some(
+      ({ node }) => node.type !== "ObjectExpression" && keysBehind(node).includes("content"),
+    );
+    const isMapped = ({ frame }: Term): boolean => methodOf(frame?.call?.node)?.name === "map";
+    message = fields(blocks, "text").find((text) => (isKept && !isMapped(text)) || extendsResult(text.node));
+  }
+  return message && { voice: "tell", message };
 }
 
-function extendsList(node: Node): boolean {
-  if (node.type !== "ArrayExpression") return methodOf(node)?.name === "concat";
-  return node.elements.some((item) => item?.type === "SpreadElement");
+/** Whether a text is the tool's whole result with more before or after it. */
+function extendsResult(text: Node): boolean {
+  const node = unwrap(text);
+  const parts = node.type === "TemplateLiteral" ? node.expressions : summands(node);
+  const isWhole = (part: Node | undefined): boolean => {
+    const keys = part ? keysBehind(part) : [];
+    return keys.includes("text") && !keys.some((key) => /^(slice|substring|replace|split)/.test(key));
+  };
+  return parts[0] !== node && (isWhole(parts[0]) || isWhole(parts.at(-1)));
+}
+
+/** The fields and methods that go into a value. */
+function keysBehind(node: Node): string[] {
+  return expansionOf(node).flatMap((inner) => (isMember(inner) && keyOf(inner)) || []);
 }
 
 /** Whether an expression plainly is no verdict and tells nobody anything, as a literal or a write to a log. */

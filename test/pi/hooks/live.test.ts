@@ -85,6 +85,37 @@ describe("a hook's level, changed while Pi runs", function () {
     assert.equal(await levelOn(pi, write("legal/terms.pdf"), "PDFs"), "hard-block");
   });
 
+  it("holds at once for a hook that speaks through a context which it kept", async () => {
+    const source = `let ui;
+export default function (pi) {
+  pi.on("session_start", (event, ctx) => void (ui = ctx.ui));
+  pi.on("tool_call", () => void ui.notify("Alpha is risky.", "warning"));
+}`;
+    const bench = new Workbench().withHook("guard.ts", source);
+    const pi = await start(bench);
+    await setLevel(bench, "guard", "hard-block");
+    assert.equal(await levelOn(pi, bash("echo"), "Alpha"), "hard-block");
+  });
+
+  it("keeps a typed confirmation shut at any other level", async () => {
+    const body = 'if ((await ctx.ui.input("Alpha?")) !== "yes") return { block: true, reason: "No." };';
+    const bench = new Workbench().withHook("guard.ts", hookWith(body));
+    const pi = await start(bench);
+    for (const level of ["hard-block", "notify"] as const) {
+      await setLevel(bench, "guard", level);
+      assert.equal(await levelOn(pi, bash("echo"), "Alpha"), level);
+    }
+  });
+
+  it("lets a prompt through that an input hook no longer blocks", async () => {
+    const body =
+      'if (event.text === "go") {\n  ctx.ui.notify("Alpha.", "error");\n  return { action: "handled" };\n}';
+    const bench = new Workbench().withHook("guard.ts", hookWith(body).replace("tool_call", "input"));
+    const pi = await start(bench);
+    await setLevel(bench, "guard", "off");
+    assert.equal(await levelOn(pi, bash("echo"), "Alpha"), "off");
+  });
+
   it("waits for a reload, and says so, where that takes a handler's state away", async () => {
     const body =
       'calls++;\nif (event.toolName) return { block: true, reason: "First." };\nif (calls > 9) return { block: true, reason: "Second." };';

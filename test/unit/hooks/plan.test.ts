@@ -197,14 +197,30 @@ describe("changing a hand-written rule's level", () => {
       hookWith('if (a) return gate(ctx, "One?");\nif (b) return gate(ctx, "Two?");', gate),
     );
     assert.deepEqual(bench.move(1, "hard-block").store["guard/two"].says, { ask: ["Two?"] });
-    assert.deepEqual(bench.move(1, "notify").alsoMoves, ["guard/one"]);
+    assert.deepEqual([bench.move(1, "notify").alsoMoves, bench.levels], [[], ["soft-block", "notify"]]);
+  });
+
+  it("moves a package's dialogs together where they ask in the same words", () => {
+    const ask = (title) =>
+      `if (${title} && !(await ctx.ui.confirm("${title}", "Sure?"))) return { block: true, reason: "${title}." };`;
+    const bench = new Workbench({ "pkg/extensions/guard.ts": hookWith(`${ask("Wipe")}\n${ask("Send")}`) });
+    bench.write(".pi/settings.json", '{ "packages": ["../pkg"] }');
+    assert.deepEqual(bench.move("guard/send-sure", "off").alsoMoves, ["guard/wipe-sure"]);
+    assert.deepEqual(bench.levels, ["off", "off"]);
+  });
+
+  it("never makes a message of a helper's argument that is no text", () => {
+    const helper = "const failure = (error) => ({ block: true, reason: `Invalid: ${error}` });";
+    const body = "try { check(); } catch (error) { return failure(error); }";
+    const bench = new Workbench().withHook("guard.ts", hookWith(body, helper));
+    assert.deepEqual([bench.move(0, "append-context").edits, bench.levels], [[], ["append-context"]]);
   });
 
   it("lifts a ceiling, and says so, when a rule under it is raised", () => {
-    const bench = shape("dialog-before-block");
+    const bench = shape("dialog-with-own-text");
     bench.move(0, "notify");
     assert.deepEqual(bench.levels, ["notify", "notify"]);
-    assert.deepEqual(bench.move(1, "hard-block").alsoMoves, ["dialog-before-block/alpha-risky"]);
+    assert.deepEqual(bench.move(1, "hard-block").alsoMoves, ["dialog-with-own-text/alpha-risky"]);
     assert.deepEqual([bench.levels, bench.stored], [["soft-block", "hard-block"], {}]);
   });
 

@@ -6,7 +6,9 @@ import { fits } from "../../../pi-bridge/adjustment.ts";
 import { SHAPES } from "./shapes.ts";
 import { EXAMPLES, FIXTURES, hookWith, Workbench } from "./workbench.ts";
 
-const rulesOf = (body: string, top = "") => new Workbench().withHook("guard.ts", hookWith(body, top)).rules;
+const rulesOf = (body: string, top = "", event = "tool_call") =>
+  new Workbench().withHook("guard.ts", hookWith(body, top).replace("tool_call", event)).rules;
+const summary = (rules) => rules.map(({ level, message }) => `${level} ${message}`);
 
 describe("the rules of a hand-written hook", () => {
   for (const { file, event, level, message, siblings = [] } of JSON.parse(
@@ -65,6 +67,64 @@ describe("the rules of a hand-written hook", () => {
         ["Sending data?", "soft-block"],
       ],
     );
+  });
+
+  it("tell a helper's flat refusals from those that follow its dialog", () => {
+    const helper = `async function judge(ctx) {
+  if (a) return "Never.";
+  if (!ctx.hasUI) return "Nobody to ask.";
+  return (await ctx.ui.confirm("Wipe?", "It drops the tables.")) ? undefined : "Refused.";
+}`;
+    const rules = rulesOf(
+      "const reason = await judge(ctx);\nif (reason) return { block: true, reason };",
+      helper,
+    );
+    assert.deepEqual(summary(rules), ["hard-block Never.", "soft-block It drops the tables."]);
+  });
+
+  for (const [body, expected] of [
+    ['return { block: true, reason: run().stderr || "Failed." };', ["hard-block Failed."]],
+    ['ctx.ui.notify(ctx.ui.theme.fg("warning", "Mind the parser."));', ["notify Mind the parser."]],
+    [
+      'let text = "Mind it.";\nif (a) text += " Add a test.";\nctx.ui.notify(text);',
+      ["notify Mind it. … Add a test."],
+    ],
+    ['if ((await ctx.ui.input("Type yes")) !== "yes") return { block: true };', ["soft-block Type yes"]],
+    ['if (!(await ctx.ui.custom(gate))) return { block: true, reason: "No." };', ["soft-block No."]],
+    [
+      'if (ctx.isIdle()) pi.sendUserMessage("Go on.");\nelse pi.sendUserMessage("Go on.", later);',
+      ["append-context Go on."],
+    ],
+  ] as const)
+    it(`are read from ${body}`, () => assert.deepEqual(summary(rulesOf(body)), expected));
+
+  it("include one for a verdict that is filled in step by step", () => {
+    assert.equal(
+      rulesOf("const verdict = {};\nif (a) verdict.block = true;\nreturn verdict;")[0].level,
+      "hard-block",
+    );
+  });
+
+  for (const [body, isAdded] of [
+    ["return { content: [...event.content, note] };", true],
+    ["const content = [...event.content];\ncontent.push(note);\nreturn { content };", true],
+    ["return { content: (event.content ?? []).concat(note) };", true],
+    ['return { content: [{ type: "text", text: `${event.content[0].text}\\n\\nAdd a test.` }] };', true],
+    ['return { content: [{ type: "text", text: `${event.content[0].text.slice(0, 9)} Cut.` }] };', false],
+    ['return { content: event.content.map((part) => (a ? { ...part, text: "Hidden." } : part)) };', false],
+  ] as const)
+    it(`tell a reminder from a rewrite in ${body}`, () => {
+      const rules = rulesOf(body, 'const note = { type: "text", text: "\\nAdd a test.\\n" };', "tool_result");
+      assert.deepEqual(
+        rules.map(({ says }) => fits(says.tell[0], "Add a test.")),
+        isAdded ? [true] : [],
+      );
+    });
+
+  it("take the user's input as a block only where they object to it", () => {
+    const handled = (notice) => `{ ctx.ui.notify(${notice}); return { action: "handled" }; }`;
+    const body = `if (a) ${handled('"No keys.", "error"')}\nif (b) ${handled('"pong"')}`;
+    assert.deepEqual(summary(rulesOf(body, "", "input")), ["hard-block No keys.", "notify pong"]);
   });
 
   it("have names that are unique in a scope", () => {

@@ -656,8 +656,69 @@ export default function (pi: ExtensionAPI) {
     }
     if (${B}) return ${BLOCK_B};`),
     rules: { alpha: "soft-block", beta: "hard-block" },
+    stored: ["hard-block"],
+  },
+  "dialog-with-own-text": {
+    files: handler(`
+    if (${A}) {
+      if (!ctx.hasUI) return { block: true, reason: "Alpha needs a terminal." };
+      const question = "Alpha is risky.";
+      if (!(await ctx.ui.confirm("Sure?", question))) return { block: true, reason: "Alpha was refused." };
+    }
+    if (${B}) return ${BLOCK_B};`),
+    rules: { alpha: "soft-block", beta: "hard-block" },
     stored: ALL,
     alsoMoves: ["beta"],
+  },
+  "two-dialogs": {
+    files: handler(`
+    if (${A} && !(await ctx.ui.confirm("Alpha is risky.", command))) return { block: true, reason: "No." };
+    if (${B}) {
+      if ((await ctx.ui.select("Beta?", ["Yes", "No"])) !== "Yes") return { block: true, reason: "No." };
+    }`),
+    rules: { alpha: "soft-block", beta: "soft-block" },
+  },
+  "classified-call": {
+    files: handler(
+      `
+    const found = classify(command);
+    if (found?.kind === "deny") return { block: true, reason: \`Policy: \${found.why}\` };
+    if (found?.kind === "warn") ctx.ui.notify(found.why, "warning");`,
+      {
+        top: `function classify(command: string) {
+  if (${A}) return { kind: "deny", why: "Alpha is risky." };
+  if (command.includes("gamma")) return { kind: "warn", why: "Gamma is slow." };
+}`,
+      },
+    ),
+    rules: { alpha: "hard-block", gamma: "notify" },
+  },
+  "pushed-hints": {
+    files: handler(`
+    const hints: string[] = [];
+    if (${A}) hints.push("Alpha is risky.");
+    for (const hint of hints) ctx.ui.notify(hint, "warning");`),
+    rules: warns,
+  },
+  "strict-switch": {
+    files: handler(`\n    if (!${A}) return;\n    if (STRICT) return ${BLOCK_A};\n    ${WARN_A};`, {
+      top: "const STRICT: boolean = false;",
+    }),
+    rules: warns,
+  },
+  "warning-for-a-reason": {
+    files: handler(`\n    if (!${A}) return;\n    ${WARN_A};\n    return { block: true };`),
+    rules: blocks,
+  },
+  "registering-constructor": {
+    files: ts(`
+class Guard {
+  constructor(pi: ExtensionAPI) {
+    pi.on("tool_call", (event) => (${IN_EVENT} ? ${BLOCK_A} : undefined));
+  }
+}
+export default (pi: ExtensionAPI) => void new Guard(pi);`),
+    rules: blocks,
   },
   "user-message": {
     files: handler(`\n    if (${A}) pi.sendUserMessage("Alpha is risky.", { deliverAs: "steer" });`),

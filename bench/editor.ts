@@ -1,35 +1,39 @@
-// Measures the packaged extension in the real VS Code, fed by the real Pi. Run `npm run package` first.
+/**
+ * The packaged extension in the real VS Code. Run `npm run package` first.
+ * `node bench/editor.ts [activation] [latency] [flood] [crowd] [hooks] [--scale N]`
+ */
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 import { packagedExtension } from "../scripts/vscode/profile.ts";
 import { hook, launchOn } from "../test/support/editor/fixture.ts";
 import { retry, see } from "../test/support/editor/see.ts";
 import { openWindow } from "../test/support/editor/window.ts";
 import { Workbench } from "../test/support/editor/workbench.ts";
-import { edit, type Pi, startPi, write } from "../test/support/pi.ts";
-import { tempDir, TestProject } from "../test/support/project.ts";
+import { edit, startPi, stopAllPi, write } from "../test/support/pi.ts";
+import { REPO, tempDir, TestProject } from "../test/support/project.ts";
+import { StandInBridge } from "../test/unit/sessions/support.ts";
 import { median, printTable, quantile } from "./figures.ts";
+import { HITS, runSessions } from "./store.ts";
 
 const STARTS = 7;
 const SAMPLES = 100;
 /** A quick model's time between two calls. */
-const THINKING_MS = 600;
+const THINKING_MS = 300;
 /** Each call is six events, so this is over 100,000 of them. */
 const FLOOD = { turns: 100, calls: 170, hits: 50 };
+const HOOKS = 200;
 
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { scale: { type: "string", default: "1" } },
+});
+const scale = Number(values.scale);
 const figures = [["In the editor", "Measured"]];
 
-interface Reading {
-  stall: { clock: number; own: number };
-  megabytes: number;
-}
-
-function stallOf({ stall }: Reading): string {
-  return `${Math.round(stall.own)} ms of work, ${Math.round(stall.clock)} ms by the clock`;
-}
-
-async function readProbe(code: Workbench): Promise<Reading> {
+async function readProbe(code: Workbench) {
   await code.run("Read the Probe");
   const reading = await retry(async () =>
     JSON.parse((await code.notifications()).find((text) => text[0] === "{")),
@@ -38,8 +42,17 @@ async function readProbe(code: Workbench): Promise<Reading> {
   return reading;
 }
 
+/** Notes the host's longest stall during `work`, and the memory that it leaves in use. */
+async function watchHost(code: Workbench, name: string, work: () => Promise<void>) {
+  const before = await readProbe(code);
+  await work();
+  const { stall, megabytes } = await readProbe(code);
+  const [own, clock, added] = [stall.own, stall.clock, megabytes - before.megabytes].map(Math.round);
+  figures.push([name, `stalls ${own} ms in work and ${clock} ms by the clock, adds ${added} MB`]);
+}
+
 /** VS Code's own figure: loading the code and running `activate`, in a new extension host each time. */
-async function activation(code: Workbench): Promise<void> {
+async function activation(code: Workbench) {
   const times: number[] = [];
   while (times.length < STARTS) {
     if (times.length > 0) await code.page.reload();
@@ -51,11 +64,12 @@ async function activation(code: Workbench): Promise<void> {
     times.push(Number(/(\d+)ms/.exec(await time.innerText())?.[1]));
     await code.tidy();
   }
-  figures.push([`activation, first and median of ${STARTS}`, `${times[0]} ms, ${median(times)} ms`]);
+  figures.push([`activation, ${STARTS} starts`, `median ${median(times)} ms of ${times.join(", ")}`]);
 }
 
 /** From the time that the bridge stamps on a hit to its message being in the page. */
-async function latency(code: Workbench, pi: Pi): Promise<void> {
+async function latency(code: Workbench, project: TestProject) {
+  const pi = await pair(code, project);
   await code.open("watched.txt");
   await code.page.evaluate(() => {
     const lines = document.querySelector(".editor-instance .view-lines");
@@ -75,70 +89,87 @@ async function latency(code: Workbench, pi: Pi): Promise<void> {
   const shownAt = await code.page.evaluate(() => globalThis.shownAt);
   const times = pi.hits.map(({ at }, index) => (shownAt[index + 1] ?? Infinity) - at);
   figures.push([
-    `verdict to decoration, median and p95 of ${SAMPLES}`,
-    `${median(times)} ms, ${quantile(times, 0.95)} ms`,
+    `verdict to decoration, ${SAMPLES} hits`,
+    `median ${median(times)} ms, p95 ${quantile(times, 0.95)} ms`,
   ]);
 }
 
-async function flood(code: Workbench, pi: Pi): Promise<void> {
+/** One long session of the real Pi, which then ends and resumes, and so sends all of its hits at once. */
+async function flood(code: Workbench, project: TestProject) {
   const { turns, calls, hits } = FLOOD;
-  await code.run("Hooklens: Clear Hits");
-  await code.open("src/0.txt");
-  const before = await readProbe(code);
-  for (let turn = 0; turn < turns; turn++) {
-    const parallel = Array.from({ length: calls }, (_, call) =>
-      call < hits
-        ? write(`src/${(turn * hits + call) % 500}.txt`, `${turn}\n`)
-        : { tool: "noop", input: { call } },
-    );
-    await pi.prompt([parallel]);
-  }
-  await see(code.status, new RegExp(`${turns * hits} hits`));
-  const after = await readProbe(code);
-  figures.push([`longest stall, ${turns * calls * 6} events and ${turns * hits} hits`, stallOf(after)]);
-  figures.push(["memory added", `${Math.round(after.megabytes - before.megabytes)} MB`]);
+  const pi = await pair(code, project);
+  await code.open("src/parser/f0.ts");
+  await watchHost(code, `one session, ${turns * calls * 6} events and ${turns * hits} hits`, async () => {
+    for (let turn = 0; turn < turns; turn++) {
+      const parallel = Array.from({ length: calls }, (_, call) =>
+        call < hits
+          ? write(`src/parser/f${(turn * hits + call) % 500}.ts`, `${turn}\n`)
+          : { tool: "noop", input: { call } },
+      );
+      await pi.prompt([parallel]);
+    }
+    await see(code.status, new RegExp(`${turns * hits} hits`));
+  });
+  await watchHost(code, "that session ends and resumes", async () => {
+    await pi.stop();
+    await see(code.status, /waiting for Pi/);
+    await pair(code, project, ["--continue"]);
+  });
 }
 
-/** A session that pairs late sends all of its hits at once. */
-async function resume(code: Workbench, project: TestProject): Promise<void> {
-  await see(code.status, /waiting for Pi/);
-  const pi = await startPi(project, { args: ["--continue"] });
+/** Stand-ins, since the real Pi takes too long to make ten times the events. */
+async function crowd(code: Workbench, project: TestProject) {
+  await code.open("src/parser/f0.ts");
+  await watchHost(code, `20 sessions, ${105_000 * scale} events and ${HITS * scale} hits`, async () => {
+    await runSessions(project, { scale });
+    await see(code.status, new RegExp(`${HITS * scale} hits`));
+  });
+}
+
+/** As after a switch of branch. It is the same reading as when a window opens, which the probe would miss. */
+async function hooks(code: Workbench, project: TestProject) {
+  const folder = join(REPO, "test/fixtures/hook-shapes");
+  const shapes = readdirSync(folder).filter((name) => name.endsWith(".ts"));
+  await code.hits.toggle();
+  await watchHost(code, `reading ${HOOKS * scale} hooks`, async () => {
+    for (let n = 0; n < HOOKS * scale; n++)
+      cpSync(join(folder, shapes[n % shapes.length]), join(project.extensions(), `hook-${n}.ts`));
+    project.withRules({ rules: { last: { when: { tool: "none" } } } });
+    await see(code.rules.rows, /^last/);
+  });
+}
+
+async function pair(code: Workbench, project: TestProject, args: string[] = []) {
+  const pi = await startPi(project, { stubs: ["noop"], args });
   await see(code.status, /1 session/);
-  figures.push(["longest stall, as that session ends and resumes", stallOf(await readProbe(code))]);
-  await pi.stop();
+  return pi;
 }
 
-const project = new TestProject({
-  "watched.txt": "sample 0\n",
-  "src/0.txt": "",
-  ".pi/extensions/watch.ts": hook(
-    `if (event.toolName === "edit") ctx.ui.notify(event.input.edits[0].newText, "warning");`,
-  ),
-})
-  .withBridge()
-  .withRules({ rules: { careful: { when: { writes: "src/**" }, message: "Careful." } } });
+const parts = { activation, latency, flood, crowd, hooks };
 
 const probe = join(tempDir(), "probe.vsix");
-const lenient = {
-  dependencies: false,
-  allowMissingRepository: true,
-
-  skipLicense: true,
-};
+const lenient = { dependencies: false, allowMissingRepository: true, skipLicense: true };
 await createVSIX({ cwd: join(import.meta.dirname, "editor-probe"), packagePath: probe, ...lenient });
 
-const window = await openWindow(launchOn(project, { extensions: [packagedExtension(), probe] }));
-try {
-  const code = new Workbench(window.page);
-  await activation(code);
-  await code.showHooklens();
-  const pi = await startPi(project, { stubs: ["noop"] });
-  await see(code.status, /1 session/);
-  await latency(code, pi);
-  await flood(code, pi);
-  await pi.stop();
-  await resume(code, project);
-  printTable(figures);
-} finally {
-  await window.close();
+for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
+  const project = new TestProject({
+    "watched.txt": "sample 0\n",
+    "src/parser/f0.ts": "",
+    ".pi/extensions/watch.ts": hook(
+      `if (event.toolName === "edit") ctx.ui.notify(event.input.edits[0].newText, "warning");`,
+    ),
+  })
+    .withBridge()
+    .withRules({ rules: { guard: { when: { writes: "src/**" }, message: "Careful." } } });
+  const window = await openWindow(launchOn(project, { extensions: [packagedExtension(), probe] }));
+  try {
+    const code = new Workbench(window.page);
+    if (name !== "activation") await code.showHooklens();
+    await parts[name](code, project);
+  } finally {
+    for (const bridge of StandInBridge.all) bridge.close();
+    await stopAllPi();
+    await window.close();
+  }
 }
+printTable(figures);

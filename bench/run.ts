@@ -23,7 +23,9 @@ const parts = {
   store: benchStore,
   authoring: benchAuthoring,
   editor: () =>
-    execFileSync(process.execPath, [join(import.meta.dirname, "editor.ts")], { stdio: "inherit" }),
+    execFileSync(process.execPath, [join(import.meta.dirname, "editor.ts"), "--scale", values.scale], {
+      stdio: "inherit",
+    }),
 };
 
 execSync("npm run package", { stdio: "ignore" });

@@ -5,51 +5,56 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { backtest } from "../src/sessions/backtest.ts";
 import { Sessions } from "../src/sessions/sessions.ts";
+import { HitLog } from "../src/window/hit-log.ts";
+import { Projects } from "../src/window/projects.ts";
 import { eventually, TestProject } from "../test/support/project.ts";
 import { hit, SessionFile, StandInBridge, turn } from "../test/unit/sessions/support.ts";
 import { printTable } from "./figures.ts";
 import { callsFrom, populate } from "./workload.ts";
 
 const SESSIONS = 20;
-const HITS = 5000;
+export const HITS = 5000;
 /** A turn is seven events, so three for each hit make over 100,000. */
 const TURNS_PER_HIT = 3;
 const CALLS = 100_000;
 
-function hitOn(n: number) {
-  const file = `src/parser/f${n}.ts`;
+function hitOn(root: string, n: number) {
+  const file = `src/parser/f${n % 500}.ts`;
   const anchor = { line: 1, count: 2, print: n };
   const call = { id: `c${n}`, tool: "edit", summary: file, print: n };
   return hit({
+    at: Date.now(),
     why: `writes ${file}`,
     call,
-    places: [{ file: `/project/${file}`, spans: [{ before: anchor, after: anchor }] }],
+    places: [{ file: `${root}/${file}`, spans: [{ before: anchor, after: anchor }] }],
   });
 }
 
 const turnsOf = (n: number) =>
   Array.from({ length: TURNS_PER_HIT }, (_, index) => turn(`c${n}-${index}`)).flat();
 
+/** Starts the sessions, and once a client follows them all, has them run. */
+export async function runSessions(layout, { scale }) {
+  const bridges = await Promise.all(
+    Array.from({ length: SESSIONS }, () => new StandInBridge(layout).listen()),
+  );
+  await eventually(() => bridges.every(({ clients }) => clients.size > 0));
+  for (let n = 0; n < HITS * scale; n++) {
+    await bridges[n % SESSIONS].send(turnsOf(n), [hitOn(layout.root, n)]);
+    if (n % 5 === 0) await sleep(1);
+  }
+}
+
 /** Each makes its data, and then gives the measuring process what it would get while it runs. */
 const producers = {
-  async live(layout, { scale }) {
-    const bridges = await Promise.all(
-      Array.from({ length: SESSIONS }, () => new StandInBridge(layout).listen()),
-    );
-    void eventually(() => bridges.every(({ clients }) => clients.size > 0)).then(async () => {
-      for (let n = 0; n < HITS * scale; n++) {
-        await bridges[n % SESSIONS].send(turnsOf(n), [hitOn(n)]);
-        if (n % 5 === 0) await sleep(1);
-      }
-    });
-  },
+  live: (layout, options) => void runSessions(layout, options),
 
   async late(layout, { scale }) {
     for (let made = 0; made < SESSIONS; made++) {
       const numbers = Array.from({ length: (HITS * scale) / SESSIONS }, (_, n) => n);
       const bridge = new StandInBridge(layout);
       await Object.assign(bridge, {
-        hits: numbers.map(hitOn),
+        hits: numbers.map((n) => hitOn(layout.root, n)),
         records: numbers.slice(-250).flatMap(turnsOf),
       }).listen();
     }
@@ -62,7 +67,7 @@ const producers = {
       for (const [n, { tool, input }] of callsFrom(seed + first, 500).entries()) {
         if (n % 25 === 0) file.reply().prompt("go on");
         file.call(tool, input, output);
-        if (n % (CALLS / HITS) === 0) file.hit(hitOn(first + n));
+        if (n % (CALLS / HITS) === 0) file.hit(hitOn(layout.root, first + n));
       }
     }
   },
@@ -70,7 +75,9 @@ const producers = {
 
 async function follow({ root, agentDir }, { scale }) {
   const sessions = new Sessions({ agentDir, folders: [root], role: "editor" });
-  while (sessions.hits.length < HITS * scale) await sleep(100);
+  const projects = new Projects({ agentDir, shipped: "", folders: [root], sessions });
+  const hits = new HitLog(sessions, projects, { get: (_, fallback) => fallback, update() {} });
+  while (hits.all.length < HITS * scale) await sleep(100);
 }
 
 const replay = (spec) => (layout) =>

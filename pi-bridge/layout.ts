@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, parse, resolve } from "node:path";
 
-export type Scope = "project" | "personal";
+export const SCOPES = ["project", "personal"] as const;
+export type Scope = (typeof SCOPES)[number];
 
 /** The two folders that everything else is found from. */
 export interface Layout {

@@ -9,6 +9,7 @@ const PARTS = {
   shell: "pi-bridge/shell/index.ts",
   rulesParser: "pi-bridge/rules/parse.ts",
   channel: "pi-bridge/link/channel.ts",
+  rules: "src/window/deferred.ts",
   babel: "src/authoring/hooks/parser.ts",
 };
 

@@ -7,6 +7,6 @@ import type * as extension from "./extension.ts";
 const WARM_AFTER_MS = 1000;
 
 const loaded = warmLoad(join(__dirname, "extension-main.cjs"));
-setTimeout(loaded.remember, WARM_AFTER_MS).unref();
+setTimeout(() => loaded.wasWarm || loaded.remember(), WARM_AFTER_MS).unref();
 
 export const { activate } = loaded.exports as typeof extension;

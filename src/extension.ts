@@ -39,9 +39,9 @@ export function activate({
   const projects = new Projects({
     agentDir,
     shipped: join(extension.extensionPath, "dist", "bridge"),
+    folders: folders(),
     sessions,
   });
-  projects.setFolders(folders());
   const store = { sessions, projects, hits: new HitLog(sessions, projects, memory), memory };
 
   const marks = new Marks(store);

@@ -1,11 +1,10 @@
 /** The commands for the bridge and the Pi that it runs in. */
-import type { Scope } from "../../pi-bridge/layout.ts";
+import { type Scope, SCOPES } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { type Change, Refusal } from "../authoring/change.ts";
-import { SCOPES } from "../project/inventory.ts";
 import type { Project } from "../project/project.ts";
-import { button, notify } from "../views/notify.ts";
-import type { Target } from "../views/target.ts";
+import { notify } from "../views/notify.ts";
+import { running, type Target } from "../views/target.ts";
 import { plain } from "../window/text.ts";
 import type { Context } from "./context.ts";
 import { choose, pickProject } from "./pick.ts";
@@ -52,5 +51,5 @@ async function install({ changes, sessions }: Context, project: Project, scope: 
     const change = project.planInstall(scope);
     return { ...change, notes: [...change.notes, ...next] };
   };
-  await changes.make(project, plan, () => ({ "Show Rules": button("rules.focus") }));
+  await changes.make(project, plan, () => ({ "Show Rules": running("rules.focus") }));
 }

@@ -5,7 +5,8 @@ import { realPath } from "../authoring/files.ts";
 import type { Project } from "../project/project.ts";
 import { liesIn } from "../sessions/workspace.ts";
 import { keyOf, shortened } from "../views/files.ts";
-import { button, type Buttons, notify } from "../views/notify.ts";
+import { type Buttons, notify } from "../views/notify.ts";
+import { running } from "../views/target.ts";
 import type { Texts } from "../views/texts.ts";
 import type { Store } from "../window/store.ts";
 
@@ -81,7 +82,7 @@ export class Changes {
     const reloadable = warnings.length > 0 && this.#store.sessions.live.length > 0;
     const message = shortened([change.summary, ...change.notes, ...warnings].join(" "), project.layout.root);
     notify(warnings.length > 0 ? "warning" : "info", message, {
-      "Reload Pi": reloadable && button("reloadPi"),
+      "Reload Pi": reloadable && running("reloadPi"),
       "Show Diff": diff,
       ...buttons,
     });

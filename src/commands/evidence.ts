@@ -1,8 +1,8 @@
 /** The commands that look back over sessions. */
 import * as vscode from "vscode";
 import { plural } from "../../pi-bridge/text.ts";
-import { backtest as replay } from "../sessions/backtest.ts";
 import type { Target } from "../views/target.ts";
+import { backtest as replay } from "../window/deferred.ts";
 import { plain } from "../window/text.ts";
 import type { Context } from "./context.ts";
 import { pickProject, pickRule, pickSession } from "./pick.ts";

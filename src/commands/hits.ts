@@ -14,11 +14,11 @@ export async function openHit({ hits, projects, marks }: Context, { hitIds = [] 
   const listed = hits.find(hitIds[0] ?? "");
   if (!listed) return;
   const { hit, ruleKey } = listed;
-  const place = hit.places.find(({ file }) => isFile(file));
+  const place = hit.places.find((each) => isFile(marks.fileOf(hit, each)));
   if (place) {
-    const [span] = place.spans;
-    const document = span && (await vscode.workspace.openTextDocument(uriOf(place.file)));
-    return showLine(place.file, document ? marks.locate(document, hit, span).first : 0);
+    const [file, span] = [marks.fileOf(hit, place), place.spans[0]];
+    const document = span && (await vscode.workspace.openTextDocument(uriOf(file)));
+    return showLine(file, document ? marks.locate(document, hit, span).first : 0);
   }
   const rule = projects.rule(ruleKey)?.rule;
   if (rule && isFile(rule.file)) await showLine(rule.file, rule.line - 1);

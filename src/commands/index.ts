@@ -16,7 +16,8 @@ export function registerCommands(context: Context): vscode.Disposable {
   const registrations = Object.entries(COMMANDS).map(([name, command]) =>
     vscode.commands.registerCommand(`hooklens.${name}`, (argument?: Target | vscode.Uri | null) => {
       const target = argument instanceof vscode.Uri ? { file: argument.fsPath } : (argument ?? {});
-      return reportingFailure(() => command(context, target));
+      // The command may be what activated the extension.
+      return reportingFailure(() => context.projects.ready.then(() => command(context, target)));
     }),
   );
   return vscode.Disposable.from(...registrations);

@@ -1,8 +1,7 @@
 /** The commands that move a rule along the ladder. */
 import type { Level } from "../../pi-bridge/levels.ts";
 import { CODICONS } from "../views/levels.ts";
-import { button } from "../views/notify.ts";
-import { canHardBlock, levelAbove, levelBelow, type Target } from "../views/target.ts";
+import { canHardBlock, levelAbove, levelBelow, running, type Target } from "../views/target.ts";
 import type { ListedRule } from "../window/projects.ts";
 import { plain } from "../window/text.ts";
 import { dotted, EFFECTS } from "../window/wording.ts";
@@ -57,7 +56,7 @@ async function move(
   level: Level,
 ): Promise<void> {
   const offer = {
-    Backtest: rule.kind === "declared" && level !== "off" && button("backtest", { ruleKey: key }),
+    Backtest: rule.kind === "declared" && level !== "off" && running("backtest", { ruleKey: key }),
   };
   await changes.make(
     project,

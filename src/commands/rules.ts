@@ -2,20 +2,20 @@
 import * as vscode from "vscode";
 import type { Scope } from "../../pi-bridge/layout.ts";
 import { Refusal } from "../authoring/change.ts";
-import { type Draft, draftsForCall, draftsForPath } from "../authoring/drafts.ts";
+import type { Draft } from "../authoring/drafts.ts";
 import { realPath } from "../authoring/files.ts";
-import { PRESETS } from "../authoring/presets.ts";
 import type { Project } from "../project/project.ts";
 import { isFile, showLine } from "../views/files.ts";
-import { button, notify } from "../views/notify.ts";
-import type { Target } from "../views/target.ts";
+import { notify } from "../views/notify.ts";
+import { running, type Target } from "../views/target.ts";
+import { draftsForCall, draftsForPath, presets } from "../window/deferred.ts";
 import { ruleKey } from "../window/projects.ts";
 import { plain } from "../window/text.ts";
 import type { Context } from "./context.ts";
 import { pick, pickProject, pickRule } from "./pick.ts";
 
 export async function newRule(context: Context, target: Target): Promise<void> {
-  await add(context, await pickProject(context, target), PRESETS);
+  await add(context, await pickProject(context, target), presets());
 }
 
 export async function guardPath(context: Context, target: Target): Promise<void> {
@@ -29,10 +29,11 @@ export async function guardPath(context: Context, target: Target): Promise<void>
 
 export async function ruleFromCall(context: Context, target: Target): Promise<void> {
   const { node, sessionId = "" } = target;
-  const cwd = context.sessions.get(sessionId)?.cwd;
-  if (node?.kind !== "call" || !node.input || cwd === undefined) return;
-  const project = context.projects.holding(realPath(cwd)) ?? (await pickProject(context, target));
-  await add(context, project, draftsForCall(project.layout, { tool: node.tool, input: node.input, cwd }));
+  const session = context.sessions.get(sessionId);
+  if (node?.kind !== "call" || !node.input || !session) return;
+  const project = context.projects.homeOf(session) ?? (await pickProject(context, target));
+  const call = { tool: node.tool, input: node.input, cwd: session.cwd };
+  await add(context, project, draftsForCall(project.layout, call));
 }
 
 export async function openRule(context: Context, target: Target): Promise<void> {
@@ -83,7 +84,7 @@ async function add(context: Context, project: Project, drafts: readonly Draft[])
   const made = await context.changes.make(
     project,
     () => project.planNewRule(draft, "project"),
-    (change) => ({ Backtest: kind === "declared" && button("backtest", targetOf(change)) }),
+    (change) => ({ Backtest: kind === "declared" && running("backtest", targetOf(change)) }),
   );
   await openRule(context, targetOf(made));
 }

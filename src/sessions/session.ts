@@ -8,6 +8,8 @@ import type { Link } from "./link.ts";
 import type { Tally, Timeline } from "./timeline.ts";
 import { Trace } from "./trace.ts";
 
+const STAGES: Readonly<Record<Hit["outcome"], number>> = { waiting: 0, ran: 1, blocked: 2 };
+
 /** One Pi session, running or past. It stays the same object across a reload, an exit and a resume. */
 export class Session {
   readonly id: string;
@@ -42,8 +44,12 @@ export class Session {
 
   /** In the order that they came. A fork begins with the hits of the session that it was copied from. */
   get hits(): Hit[] {
-    const hits = [...this.#hits.values()];
-    return this.link ? hits : hits.map(abandon);
+    return Array.from(this.#hits.values(), (hit) => this.#asItStands(hit));
+  }
+
+  /** The ids of the hits whose question has had no answer. */
+  get unanswered(): string[] {
+    return [...this.#hits.values()].filter(({ outcome }) => outcome === "waiting").map(({ id }) => id);
   }
 
   /** For a past session, this and `timeline`, `tally` and `dropped` are empty until `load`. */
@@ -71,6 +77,11 @@ export class Session {
 
   get #traced(): Trace {
     return (this.#trace ??= new Trace(this.id));
+  }
+
+  hit(id: string): Hit | undefined {
+    const hit = this.#hits.get(id);
+    return hit && this.#asItStands(hit);
   }
 
   /** Brings the tree and the tally up to date with the session file. It is cheap to call again, and never rejects. */
@@ -115,15 +126,12 @@ export class Session {
     if (!this.link) this.#name = name;
   }
 
-  /** Keeps the hits, and gives those that are new or revised. */
-  takeHits(hits: readonly Hit[]): Hit[] {
-    const latest = new Map(hits.map((hit) => [hit.id, hit]));
-    return [...latest.values()].filter((hit) => {
-      const known = this.#hits.get(hit.id);
-      if (known && !supersedes(hit, known)) return false;
-      this.#hits.set(hit.id, hit);
-      return true;
-    });
+  /** Whether the hit is new or revised. Each comes both from the bridge and from the file, in either order. */
+  takeHit(hit: Hit): boolean {
+    const known = this.#hits.get(hit.id);
+    if (known && !supersedes(hit, known)) return false;
+    this.#hits.set(hit.id, hit);
+    return true;
   }
 
   /** Frees the tree of a session that has ended. `load` reads it from the file again. */
@@ -131,6 +139,12 @@ export class Session {
     const lost = this.file ? 0 : this.dropped + this.size;
     this.#trace = undefined;
     if (lost > 0) this.#traced.missed = lost;
+  }
+
+  /** A question that was open when its session ended was never answered, and its call never ran. */
+  #asItStands(hit: Hit): Hit {
+    const abandoned = hit.outcome === "waiting" && !this.link;
+    return abandoned ? { ...hit, outcome: "blocked", answer: { choice: "aborted" } } : hit;
   }
 
   #note({ state, records }: Update): void {
@@ -146,14 +160,13 @@ export class Session {
   }
 }
 
-/** A hit comes both from the bridge and from the file, in either order, so an answer is never taken back. */
+/** A hit only moves on: it is answered, a later handler blocks its call, or its lines are found once the call has run. */
 function supersedes(hit: Hit, known: Hit): boolean {
-  return hit.outcome !== "waiting" && JSON.stringify(hit) !== JSON.stringify(known);
+  return (STAGES[hit.outcome] - STAGES[known.outcome] || countSpans(hit) - countSpans(known)) > 0;
 }
 
-/** A question that was open when its session ended was never answered, and its call never ran. */
-function abandon(hit: Hit): Hit {
-  return hit.outcome === "waiting" ? { ...hit, outcome: "blocked", answer: { choice: "aborted" } } : hit;
+function countSpans({ places }: Hit): number {
+  return places.reduce((count, { spans }) => count + spans.length, 0);
 }
 
 async function recordedLoadout(file: string | undefined): Promise<Loadout> {

@@ -25,11 +25,8 @@ interface SessionsEvents {
   sessions: [];
   /** A session's tree and tally changed, or would on `load`. */
   lifecycle: [session: Session];
-  /**
-   * `hits` changed. The listed ones are new or revised; none are listed when hits went away. They are `live`
-   * when they come from a running session's bridge.
-   */
-  hits: [hits: Hit[], live: boolean];
+  /** These hits are new, revised or gone. */
+  hits: [ids: string[]];
   /** A hook was seen to throw, be slow or the like, so `observedFindings` may have changed. */
   observed: [];
 }
@@ -42,8 +39,9 @@ export class Sessions extends EventEmitter<SessionsEvents> {
   readonly #pairing: Pairing;
   readonly #history: History;
   readonly #sessions = new Map<string, Session>();
+  /** The sessions that hold each hit, by its id. A fork begins with a copy of its parent's. */
+  readonly #holders = new Map<string, Session[]>();
   #workspace: Workspace;
-  #index: { hits: Hit[]; owners: Map<string, Session> } | undefined;
 
   constructor({ agentDir, folders, role, ask }: SessionsOptions) {
     super();
@@ -85,9 +83,8 @@ export class Sessions extends EventEmitter<SessionsEvents> {
     return this.#pairing.unreachable;
   }
 
-  /** Every hit once, newest first. It is the same array until the next `hits` event. */
-  get hits(): readonly Hit[] {
-    return this.#indexed.hits;
+  get hitIds(): Iterable<string> {
+    return this.#holders.keys();
   }
 
   get(id: string): Session | undefined {
@@ -96,7 +93,7 @@ export class Sessions extends EventEmitter<SessionsEvents> {
 
   /** The session in which a hit happened, and not a fork that copied it. */
   sessionOf(hitId: string): Session | undefined {
-    return this.#indexed.owners.get(hitId);
+    return this.#holders.get(hitId)?.reduce((a, b) => (b.startedAt < a.startedAt ? b : a));
   }
 
   setFolders(folders: readonly string[]): void {
@@ -117,20 +114,6 @@ export class Sessions extends EventEmitter<SessionsEvents> {
     this.#history.close();
   }
 
-  get #indexed(): { hits: Hit[]; owners: Map<string, Session> } {
-    if (this.#index) return this.#index;
-    const hits: Hit[] = [];
-    const owners = new Map<string, Session>();
-    for (const session of [...this.#sessions.values()].sort((a, b) => a.startedAt - b.startedAt)) {
-      for (const hit of session.hits) {
-        if (owners.has(hit.id)) continue;
-        owners.set(hit.id, session);
-        hits.push(hit);
-      }
-    }
-    return (this.#index = { hits: hits.reverse().sort((a, b) => b.at - a.at), owners });
-  }
-
   #follower(ask: SessionsOptions["ask"]): Follower {
     const sessions = new WeakMap<Link, Session>();
     return {
@@ -139,23 +122,18 @@ export class Sessions extends EventEmitter<SessionsEvents> {
         sessions.set(link, session);
         void session.join(link, snapshot).then(() => this.#traced(session));
         if (session.file) this.#history.learn(session.file);
-        // A fork arrives with its parent's hits, which are no news.
-        const { owners } = this.#indexed;
-        const hits = session.takeHits(snapshot.hits);
-        this.#hitsChanged(
-          hits.filter(({ id }) => (owners.get(id) ?? session) === session),
-          true,
-        );
+        this.#takeHits(session, snapshot.hits);
+        this.emit("hits", session.unanswered);
         this.emit("sessions");
         this.emit("observed");
       },
       updated: (link, update) => {
         const session = sessions.get(link);
-        if (!session) return;
+        // Its folder may have left the workspace while this was on its way.
+        if (!session || !this.#sessions.has(session.id)) return;
         const { title } = session;
-        const hits = session.takeHits(update.hits);
+        this.#takeHits(session, update.hits);
         session.update(link, update);
-        if (hits.length > 0) this.#hitsChanged(hits, true);
         if (update.state || session.title !== title) this.emit("sessions");
         if (update.records.length > 0) this.#traced(session);
         if (link.observer.takeNews()) this.emit("observed");
@@ -164,7 +142,7 @@ export class Sessions extends EventEmitter<SessionsEvents> {
         const session = sessions.get(link);
         if (!session) return;
         void session.leave(link).then(() => this.#traced(session));
-        this.#hitsChanged([], false);
+        this.emit("hits", session.unanswered);
         this.emit("sessions");
       },
       ask: async (link, question, signal) => {
@@ -180,12 +158,11 @@ export class Sessions extends EventEmitter<SessionsEvents> {
     return session;
   }
 
-  #grown(summary: Summary, found: Hit[]): void {
+  #grown(summary: Summary, hits: Hit[]): void {
     const session = this.#session(summary);
     const { title, link } = session;
     session.summarise(summary);
-    const hits = session.takeHits(found);
-    if (hits.length > 0) this.#hitsChanged(hits, link !== undefined);
+    this.#takeHits(session, hits);
     if (!link || session.title !== title) this.emit("sessions");
     if (!link) this.emit("lifecycle", session);
   }
@@ -197,13 +174,23 @@ export class Sessions extends EventEmitter<SessionsEvents> {
 
   #remove(session: Session): void {
     this.#sessions.delete(session.id);
-    this.#hitsChanged([], false);
+    const ids = session.hits.map(({ id }) => id);
+    for (const id of ids) {
+      const others = this.#holders.get(id)?.filter((holder) => holder !== session);
+      if (others?.length) this.#holders.set(id, others);
+      else this.#holders.delete(id);
+    }
+    this.emit("hits", ids);
     this.emit("sessions");
   }
 
-  #hitsChanged(hits: Hit[], live: boolean): void {
-    this.#index = undefined;
-    this.emit("hits", hits, live);
+  #takeHits(session: Session, hits: readonly Hit[]): void {
+    const ids = hits.filter((hit) => session.takeHit(hit)).map(({ id }) => id);
+    for (const id of ids) {
+      const holders = this.#holders.get(id) ?? [];
+      if (!holders.includes(session)) this.#holders.set(id, holders.concat(session));
+    }
+    if (ids.length > 0) this.emit("hits", ids);
   }
 
   #traced(session: Session): void {

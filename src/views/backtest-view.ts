@@ -4,7 +4,7 @@ import type { Backtest, BacktestHit } from "../sessions/backtest.ts";
 import { plain } from "../window/text.ts";
 import { ago, dotted } from "../window/wording.ts";
 import { card, facts, quoted } from "./cards.ts";
-import { action } from "./target.ts";
+import { running } from "./target.ts";
 import { type Row, Tree } from "./tree.ts";
 
 /** The calls that a rule would have caught. The view is there only while it has a result. */
@@ -50,7 +50,7 @@ function hitRow({ tool, summary, why, at, files: [file], open }: BacktestHit): R
     label: plain(`${tool ?? ""} ${summary}`, 120),
     description: plain(dotted(ago(at), why)),
     iconPath: new vscode.ThemeIcon(open ? "question" : "target"),
-    command: file === undefined ? undefined : action("Open", "openPlace", { file }),
+    click: file === undefined ? undefined : running("openPlace", { file }),
     explain: () =>
       card([
         quoted(summary),

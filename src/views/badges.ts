@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { strictest } from "../../pi-bridge/levels.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
+import { Drawn } from "../window/drawn.ts";
 import { throttled } from "../window/throttle.ts";
 import { keyOf, uriOf } from "./files.ts";
 import { colourOf } from "./levels.ts";
@@ -12,26 +13,20 @@ const REST_MS = 300;
 
 export function showBadges(marks: Marks): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri[]>();
-  let shown: ReadonlyMap<string, MarkedFile> = new Map();
+  const drawn = new Drawn();
 
   // Naming each file, and not just "all", is what carries a badge up to a folder that is closed.
   const redraw = throttled(REST_MS, () => {
-    if (marks.files === shown) return;
-    const touched = new Map([...shown, ...marks.files]);
-    shown = marks.files;
-    changed.fire([...touched.values()].map(({ file }) => uriOf(file)));
+    const files = drawn.replace(
+      new Map(Array.from(marks.files.values(), (each) => [each.file, badgeOf(each)])),
+    );
+    if (files.length > 0) changed.fire(files.map(uriOf));
   });
 
   function provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
-    const hits =
-      shown.size > 0 && uri.scheme === "file" ? shown.get(keyOf(realPath(uri.fsPath)))?.hits : undefined;
-    if (!hits) return undefined;
-    return {
-      badge: hits.some(({ hit }) => hit.outcome === "blocked") ? "⊘" : "!",
-      tooltip: `Hooklens: ${plural(hits.length, "hit")}`,
-      color: colourOf(strictest(hits.map(({ hit }) => hit.level))),
-      propagate: true,
-    };
+    if (marks.files.size === 0 || uri.scheme !== "file") return undefined;
+    const marked = marks.files.get(keyOf(realPath(uri.fsPath)));
+    return marked && badgeOf(marked);
   }
 
   return vscode.Disposable.from(
@@ -42,4 +37,13 @@ export function showBadges(marks: Marks): vscode.Disposable {
       onDidChangeFileDecorations: changed.event,
     }),
   );
+}
+
+function badgeOf({ hits }: MarkedFile): vscode.FileDecoration {
+  return {
+    badge: hits.some(({ hit }) => hit.outcome === "blocked") ? "⊘" : "!",
+    tooltip: `Hooklens: ${plural(hits.length, "hit")}`,
+    color: colourOf(strictest(hits.map(({ hit }) => hit.level))),
+    propagate: true,
+  };
 }

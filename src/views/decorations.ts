@@ -1,35 +1,29 @@
 /** A hit in its file: a gutter icon, a tint on its lines, the message after the first, and a hover. */
 import * as vscode from "vscode";
 import { type Level, LEVELS } from "../../pi-bridge/levels.ts";
-import { oneLine } from "../../pi-bridge/text.ts";
 import type { Store } from "../window/store.ts";
-import { headlineOf } from "../window/wording.ts";
 import { hitCard } from "./cards.ts";
 import { colourOf } from "./levels.ts";
-import type { Mark, Marks } from "./marks.ts";
+import { type Mark, type Marks, messageOf } from "./marks.ts";
 
 const MAX_MESSAGE = 160;
 
 export function showDecorations(store: Store, marks: Marks, media: vscode.Uri): vscode.Disposable {
   const styles = LEVELS.filter((level) => level !== "off").map((level) => styleOf(level, media));
 
-  function draw(editor: vscode.TextEditor): void {
-    const { document } = editor;
-    const all = marks.in(document);
-    const withMessages = vscode.workspace.getConfiguration("hooklens").get("marks.message");
-    // A line has room for one icon and one message, so its strictest mark speaks.
-    const byLine = Map.groupBy(all, (mark) => mark.line);
-    const leaders = all.filter((mark) => byLine.get(mark.line)?.[0] === mark);
+  /** What each editor was last sent. An edit moves its decorations, so they count as new after one. */
+  const sent = new WeakMap<vscode.TextEditor, string>();
 
+  function draw(editor: vscode.TextEditor): void {
+    const captions = captionsOf(marks.in(editor.document));
+    const looks = JSON.stringify([editor.document.version, captions]);
+    if (sent.get(editor) === looks) return;
+    sent.set(editor, looks);
     for (const { level, head, tint } of styles) {
-      const own = leaders.filter(({ hit }) => hit.level === level);
-      const heads = own.map((mark) => {
-        const { end } = document.lineAt(mark.line).range;
-        const contentText = messageOf(mark, (byLine.get(mark.line)?.length ?? 1) - 1);
-        return {
-          range: new vscode.Range(end, end),
-          renderOptions: withMessages ? { after: { contentText } } : {},
-        };
+      const own = captions.filter((caption) => caption.level === level);
+      const heads = own.map(({ line, contentText }) => {
+        const { end } = editor.document.lineAt(line).range;
+        return { range: new vscode.Range(end, end), renderOptions: { after: { contentText } } };
       });
       editor.setDecorations(head, heads);
       editor.setDecorations(
@@ -54,9 +48,20 @@ export function showDecorations(store: Store, marks: Marks, media: vscode.Uri): 
   );
 }
 
-function messageOf({ hit, hitIds }: Mark, others: number): string {
-  const times = hitIds.length > 1 ? ` ×${hitIds.length}` : "";
-  return `${oneLine(headlineOf(hit), MAX_MESSAGE)}${times}${others > 0 ? ` (+${others} more)` : ""}`;
+interface Caption extends Pick<Mark, "line" | "lines"> {
+  level: Level;
+  contentText: string | undefined;
+}
+
+/** A line has room for one icon and one message, so its strictest mark speaks. */
+function captionsOf(marks: Mark[]): Caption[] {
+  const withMessages = vscode.workspace.getConfiguration("hooklens").get("marks.message");
+  return [...Map.groupBy(marks, ({ line }) => line).values()].flatMap(([mark, ...others]) => {
+    if (!mark) return [];
+    const more = others.length > 0 ? ` (+${others.length} more)` : "";
+    const contentText = withMessages ? messageOf(mark, MAX_MESSAGE) + more : undefined;
+    return { level: mark.hit.level, line: mark.line, lines: mark.lines, contentText };
+  });
 }
 
 interface Style {

@@ -1,15 +1,15 @@
 /** Why a rule is not running, as diagnostics in its source, with quick fixes. */
 import * as vscode from "vscode";
-import { liesIn } from "../sessions/workspace.ts";
 import type { Finding, Offsets } from "../authoring/finding.ts";
-import { lintSource } from "../authoring/hooks/scan.ts";
 import type { Project } from "../project/project.ts";
+import { liesIn } from "../sessions/workspace.ts";
+import { lintSource } from "../window/deferred.ts";
 import type { ListedFinding } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
 import { documentOf, isFile, keyOf, shortened, textRange, uriOf } from "./files.ts";
-import { type Action, action } from "./target.ts";
+import { action, type Target } from "./target.ts";
 
 const REST_MS = 300;
 
@@ -81,15 +81,25 @@ export function showFindings({ projects }: Store): vscode.Disposable {
   );
 }
 
+interface BridgeFix {
+  title: string;
+  command: string;
+  target: Target;
+}
+
 /** The click that mends a missing or outdated bridge. One that `pi install` put there is Pi's to upgrade. */
-export function bridgeFix(project: Project, { code, file }: Finding): Action | undefined {
+export function bridgeFix(project: Project, { code, file }: Finding): BridgeFix | undefined {
   if (!vscode.workspace.isTrusted || (code !== "bridge-missing" && code !== "bridge-outdated"))
     return undefined;
   const { root, agentDir } = project.layout;
   const scope = liesIn(agentDir, file) ? "personal" : "project";
   if (project.bridge(scope)?.packaged) return undefined;
   const title = code === "bridge-missing" ? "Install Bridge" : "Upgrade Bridge";
-  return action(title, scope === "project" ? "installBridge" : "installPersonalBridge", { root });
+  return {
+    title,
+    command: scope === "project" ? "installBridge" : "installPersonalBridge",
+    target: { root },
+  };
 }
 
 function rangeOf(document: vscode.TextDocument, { start, end }: Offsets): vscode.Range {
@@ -114,8 +124,8 @@ function fixOf(
   { project, finding }: ListedFinding,
   document: vscode.TextDocument,
 ): Pick<vscode.CodeAction, "title" | "command" | "edit"> | undefined {
-  const command = bridgeFix(project, finding);
-  if (command) return { title: command.title, command };
+  const fix = bridgeFix(project, finding);
+  if (fix) return { title: fix.title, command: action(fix.title, fix.command, fix.target) };
   if (!finding.fix || !vscode.workspace.isTrusted) return undefined;
   const edit = new vscode.WorkspaceEdit();
   for (const change of finding.fix.replacements)

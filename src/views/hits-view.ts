@@ -7,7 +7,7 @@ import { accountOf, ago, dotted, subjectOf, verdictOf } from "../window/wording.
 import { hitCard } from "./cards.ts";
 import { iconOf } from "./levels.ts";
 import type { Marks } from "./marks.ts";
-import { action, ruleTraits, traits } from "./target.ts";
+import { ruleTraits, running, traits } from "./target.ts";
 import { type Row, Tree } from "./tree.ts";
 
 export function showHits(store: Store, marks: Marks): vscode.Disposable {
@@ -28,12 +28,10 @@ export function showHits(store: Store, marks: Marks): vscode.Disposable {
       iconPath: hit.kind === "automation" ? new vscode.ThemeIcon("gear") : iconOf(hit.level),
       contextValue: traits({ ...(rule && ruleTraits(rule)), marked: marks.shows(hit) }),
       accessibilityInformation: { label: plain(dotted(hit.rule, hit.level, accountOf(hit), subjectOf(hit))) },
-      command: action("Go to Hit", "openHit", { hitIds }),
+      click: running("openHit", { hitIds }),
       explain: () => hitCard(store, listed),
     };
   }
 
-  store.hits.on("changed", tree.redraw);
-  store.projects.on("changed", tree.redraw);
-  return tree;
+  return vscode.Disposable.from(tree, marks.onDidChange(tree.redraw));
 }

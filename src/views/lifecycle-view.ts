@@ -23,7 +23,7 @@ import { ago, dotted } from "../window/wording.ts";
 import { card, facts, quoted } from "./cards.ts";
 import { shortPath } from "./files.ts";
 import { iconOf, warningIcon } from "./levels.ts";
-import { action, traits } from "./target.ts";
+import { running, traits } from "./target.ts";
 import { branch, type Row, Tree } from "./tree.ts";
 
 const icon = (id: string): vscode.ThemeIcon => new vscode.ThemeIcon(id);
@@ -79,7 +79,7 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
       node.children.length > 0 ? branch(expanded, () => rowsOf(session, node.id, node.children)) : {};
     if (node.kind === "event") return { ...eventRow(node), ...below(isEventful(node)) };
     if (node.kind === "call") return { ...callRow(node), ...below(false) };
-    const running = node.end === undefined;
+    const underWay = node.end === undefined;
     if (node.kind === "prompt") {
       const label = plain(node.text, 80) || "Prompt";
       const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
@@ -95,18 +95,18 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
     const blocked = calls.some(({ outcome }) => outcome === "blocked");
     const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
     return {
-      id: idOf(node.id, running),
+      id: idOf(node.id, underWay),
       label: `Turn ${node.number}`,
-      current: running && session === latest,
+      current: underWay && session === latest,
       description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
-      iconPath: running
+      iconPath: underWay
         ? icon("loading~spin")
         : blocked
           ? iconOf("hard-block")
           : isEventful(node)
             ? iconOf("notify")
             : icon("check"),
-      ...below(running),
+      ...below(underWay),
     };
   }
 
@@ -169,15 +169,13 @@ function handlerRow(node: HandlerNode): Row {
   const spoken = said.filter(({ voice }) => voice !== "block").map(({ voice }) => LEVEL_OF_VOICE[voice]);
   const level = blocked ? "hard-block" : strictest(spoken);
   const quiet = icon(rewrote ? "diff" : "symbol-event");
-  const open = rewrote
-    ? action("Show Before and After", "showRewrite", { node })
-    : action("Open", "openPlace", { file, line });
+  const open = rewrote ? running("showRewrite", { node }) : running("openPlace", { file, line });
   return {
     label: declared ? "declared rules" : plain(hookName(hook)),
     description: describeHandler(node),
     iconPath: threw ? warningIcon("error") : level === "off" ? quiet : iconOf(level),
     contextValue: traits({ rewrote }),
-    command: declared && !rewrote ? undefined : open,
+    click: declared && !rewrote ? undefined : open,
     explain: () =>
       card([
         ...said.map(({ text }) => quoted(text)),

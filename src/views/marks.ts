@@ -1,10 +1,15 @@
+import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Hit, Place, Span } from "../../pi-bridge/hit.ts";
 import { rank } from "../../pi-bridge/levels.ts";
+import { realPath } from "../authoring/files.ts";
+import { pathWithin } from "../sessions/workspace.ts";
 import { type LineRange, Lines, Tracker } from "../window/anchors.ts";
 import type { ListedHit } from "../window/hit-log.ts";
 import type { Store } from "../window/store.ts";
+import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
+import { headlineOf } from "../window/wording.ts";
 import { keyOf } from "./files.ts";
 import { type Action, hitActions } from "./target.ts";
 
@@ -41,6 +46,7 @@ export class Marks implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly #announce = throttled(REST_MS, () => this.#changed.fire());
   readonly #followed = new WeakMap<vscode.TextDocument, Followed>();
+  readonly #renames: { at: number; from: string; to: string }[] = [];
   readonly #subscriptions: vscode.Disposable;
   #files: Map<string, MarkedFile> | undefined;
   #since: number | undefined;
@@ -57,15 +63,23 @@ export class Marks implements vscode.Disposable {
       this.#changed,
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("hooklens") && reset()),
       vscode.workspace.onDidChangeTextDocument((event) => this.#follow(event)),
+      vscode.workspace.onDidRenameFiles(({ files }) => {
+        for (const { oldUri, newUri } of files)
+          this.#renames.push({ at: Date.now(), from: entryOf(oldUri), to: entryOf(newUri) });
+        reset();
+      }),
+      vscode.workspace.onDidDeleteFiles(reset),
       vscode.workspace.onDidOpenTextDocument(
         (document) => this.files.has(keyOf(document)) && this.#announce(),
       ),
     );
   }
 
-  /** Newest first. */
-  get hits(): ListedHit[] {
-    return this.#store.hits.all.filter(({ hit }) => this.shows(hit));
+  newest(count: number): ListedHit[] {
+    const found: ListedHit[] = [];
+    for (const listed of this.#store.hits.all)
+      if (this.shows(listed.hit) && found.push(listed) === count) break;
+    return found;
   }
 
   /** A hit is marked while it is recent and not dismissed. An automation acts on nearly every file, so it marks none. */
@@ -77,15 +91,24 @@ export class Marks implements vscode.Disposable {
   get files(): ReadonlyMap<string, MarkedFile> {
     if (this.#files) return this.#files;
     const files = new Map<string, MarkedFile>();
-    for (const listed of this.hits) {
-      for (const place of listed.hit.places) {
-        const key = keyOf(place.file);
-        if (!files.has(key) && files.size < MAX_FILES) files.set(key, { file: place.file, hits: [] });
+    for (const { hit, ruleKey } of this.newest(MAX_FILES * MAX_HITS_IN_FILE)) {
+      for (const place of hit.places) {
+        const file = this.fileOf(hit, place);
+        const key = keyOf(file);
+        if (!files.has(key) && files.size < MAX_FILES) files.set(key, { file, hits: [] });
         const hits = files.get(key)?.hits;
-        if (hits && hits.length < MAX_HITS_IN_FILE) hits.push({ ...listed, place });
+        if (hits && hits.length < MAX_HITS_IN_FILE) hits.push({ hit, ruleKey, place });
       }
     }
     return (this.#files = files);
+  }
+
+  /** Where a hit's file is now, after whatever this window has renamed since. */
+  fileOf({ at }: Hit, { file }: Place): string {
+    return this.#renames.reduce((path, rename) => {
+      const rest = rename.at > at ? pathWithin(rename.from, path) : undefined;
+      return rest === undefined ? path : join(rename.to, rest);
+    }, file);
   }
 
   /** A document's marks, the strictest first. */
@@ -133,6 +156,15 @@ export class Marks implements vscode.Disposable {
     for (const change of contentChanges) for (const tracker of followed.active) tracker.follow(change);
     this.#announce();
   }
+}
+
+export function messageOf({ hit, hitIds }: Mark, length?: number): string {
+  return plain(headlineOf(hit), length) + (hitIds.length > 1 ? ` ×${hitIds.length}` : "");
+}
+
+/** The real path of a name, whether or not anything is there by that name. */
+function entryOf({ fsPath }: vscode.Uri): string {
+  return join(realPath(dirname(fsPath)), basename(fsPath));
 }
 
 function markedSince(): number {

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../pi-bridge/text.ts";
 import { plain } from "../window/text.ts";
-import type { Target } from "./target.ts";
 
 /** Buttons by their titles. One that is not a function is left out. */
 export type Buttons = Record<string, (() => unknown) | false | undefined>;
@@ -28,9 +27,4 @@ export async function reportingFailure(work: () => unknown): Promise<void> {
   } catch (error) {
     if (!(error instanceof vscode.CancellationError)) notify("error", messageOf(error));
   }
-}
-
-/** A button that runs one of Hooklens's commands. */
-export function button(command: string, target: Target = {}): () => unknown {
-  return () => vscode.commands.executeCommand(`hooklens.${command}`, target);
 }

@@ -5,7 +5,8 @@ import type { Descriptor } from "../../pi-bridge/protocol.ts";
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
 import type { Store } from "../window/store.ts";
 import { bridgeFix } from "./findings.ts";
-import { button, notify } from "./notify.ts";
+import { notify } from "./notify.ts";
+import { running } from "./target.ts";
 
 export function makeOffers(store: Store, extensionId: string): vscode.Disposable {
   const made = new Set<string>();
@@ -30,7 +31,7 @@ function offerBridge({ projects, memory }: Store, isNew: (offer: string) => bool
       ? `The project ${basename(project.layout.root)} has rules for Pi. Install the Hooklens bridge to see them fire.`
       : `The Hooklens bridge is older than the extension (${VERSION}).`;
     notify("info", message, {
-      [fix.title]: () => vscode.commands.executeCommand(fix.command, ...fix.arguments),
+      [fix.title]: running(fix.command, fix.target),
       "Don't Ask Again": () => memory.update(offer, true),
     });
   }
@@ -45,7 +46,7 @@ function offerUpgrade({ projects }: Store, { cwd, version, bridge }: Descriptor,
   const project = projects.holding(cwd);
   const command = project?.bridge("personal")?.file === bridge ? "installPersonalBridge" : "installBridge";
   notify("warning", `${mismatch} Upgrade the bridge, then run /reload in Pi.`, {
-    "Upgrade Bridge": vscode.workspace.isTrusted && button(command, { root: project?.layout.root }),
+    "Upgrade Bridge": vscode.workspace.isTrusted && running(command, { root: project?.layout.root }),
   });
 }
 
@@ -65,7 +66,7 @@ function offerBacktests({ projects }: Store): vscode.Disposable {
       await projects.refresh();
       const [ruleKey] = [...conditions()].find(([key, now]) => before.get(key) !== now) ?? [];
       const name = ruleKey && projects.rule(ruleKey)?.rule.name;
-      const backtest = button("backtest", { ruleKey });
+      const backtest = running("backtest", { ruleKey });
       if (name) notify("info", `What would ${name} have caught in past sessions?`, { Backtest: backtest });
     }),
   );

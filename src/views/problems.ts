@@ -1,13 +1,13 @@
 /** Hits in the Problems panel, with the same actions as quick fixes. */
 import * as vscode from "vscode";
 import type { Hit } from "../../pi-bridge/hit.ts";
-import { oneLine } from "../../pi-bridge/text.ts";
+import { Drawn } from "../window/drawn.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
-import { headlineOf, subjectOf } from "../window/wording.ts";
+import { subjectOf } from "../window/wording.ts";
 import { documentOf, isFile, keyOf, textRange, uriOf } from "./files.ts";
-import type { Mark, Marks } from "./marks.ts";
+import { type Mark, type Marks, messageOf } from "./marks.ts";
 
 const REST_MS = 300;
 const MAX_HOMELESS = 50;
@@ -22,6 +22,7 @@ interface Problem {
 
 export function showProblems(store: Store, marks: Marks): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("Hooklens hits");
+  const drawn = new Drawn();
   let problems: Problem[] = [];
 
   function inFiles(): Problem[] {
@@ -30,14 +31,14 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
       const document = documentOf(file);
       const own = document ? marks.in(document) : marks.inClosed(marked);
       const reachable = isFile(file) ? own : own.filter(({ hit }) => isAboutToWrite(hit));
-      return reachable.map((mark) => problemOf(file, mark, headlineOf(mark.hit)));
+      return reachable.map((mark) => problemOf(file, mark));
     });
   }
 
   /** A hit with no file to open, such as a blocked push, is listed at the rule that fired. */
   function atRules(placed: Problem[]): Problem[] {
     const shown = new Set(placed.flatMap(({ mark }) => mark.hitIds));
-    const rest = marks.hits.slice(0, MAX_HOMELESS).filter(({ hit }) => !shown.has(hit.id));
+    const rest = marks.newest(MAX_HOMELESS).filter(({ hit }) => !shown.has(hit.id));
     return [...Map.groupBy(rest, ({ ruleKey }) => ruleKey)].flatMap(([ruleKey, hits]) => {
       const rule = store.projects.rule(ruleKey)?.rule;
       const [newest] = hits;
@@ -48,7 +49,8 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
         line: rule.line - 1,
         hitIds: hits.map(({ hit }) => hit.id),
       };
-      const problem = problemOf(rule.file, mark, `${headlineOf(mark.hit)} (${subjectOf(mark.hit)})`);
+      const problem = problemOf(rule.file, mark);
+      problem.diagnostic.message += ` (${plain(subjectOf(mark.hit))})`;
       // Nothing is wrong with the rule itself.
       problem.diagnostic.severity = vscode.DiagnosticSeverity.Information;
       return problem;
@@ -57,17 +59,14 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
 
   const redraw = throttled(REST_MS, () => {
     const placed = inFiles();
-    const stale = problems.map(({ file }) => file);
     problems = [...placed, ...atRules(placed)];
-    const byFile = Map.groupBy(problems, ({ file }) => file);
-    collection.set(
-      [...new Set([...stale, ...byFile.keys()])].map(
-        (file): [vscode.Uri, vscode.Diagnostic[] | undefined] => [
-          documentOf(file)?.uri ?? uriOf(file),
-          byFile.get(file)?.map(({ diagnostic }) => diagnostic),
-        ],
-      ),
-    );
+    const byFile = new Map<string, vscode.Diagnostic[]>();
+    for (const [file, own] of Map.groupBy(problems, (problem) => problem.file))
+      byFile.set(
+        file,
+        own.map(({ diagnostic }) => diagnostic),
+      );
+    collection.set(drawn.replace(byFile).map((file) => [uriOf(file), byFile.get(file)] as const));
   });
 
   function provideCodeActions(
@@ -104,16 +103,11 @@ function isAboutToWrite({ outcome, at }: Hit): boolean {
   return outcome === "ran" && Date.now() - at < WRITE_MS;
 }
 
-function problemOf(file: string, mark: Mark, message: string): Problem {
-  const times = mark.hitIds.length > 1 ? ` ×${mark.hitIds.length}` : "";
+function problemOf(file: string, mark: Mark): Problem {
   // The line is tinted already, so the squiggle is kept to its first word.
   const { start } = textRange(documentOf(file), mark.line);
   const range = new vscode.Range(start, start);
-  const diagnostic = new vscode.Diagnostic(
-    range,
-    oneLine(message, 300) + times,
-    vscode.DiagnosticSeverity.Warning,
-  );
+  const diagnostic = new vscode.Diagnostic(range, messageOf(mark), vscode.DiagnosticSeverity.Warning);
   diagnostic.source = "Hooklens";
   diagnostic.code = mark.hit.rule;
   return { file, mark, diagnostic };

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { SCOPES } from "../project/inventory.ts";
+import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { ListedFinding, ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
@@ -9,12 +9,13 @@ import { card, quoted, ruleCard } from "./cards.ts";
 import { shortened, shortPath } from "./files.ts";
 import { bridgeFix } from "./findings.ts";
 import { iconOf, warningIcon } from "./levels.ts";
-import { action, levelAbove, levelBelow, ruleTraits, traits } from "./target.ts";
+import { levelAbove, levelBelow, ruleTraits, running, traits } from "./target.ts";
 import { branch, type Row, Tree } from "./tree.ts";
 
 export function showRules(store: Store): vscode.Disposable {
   const { projects, hits } = store;
-  const tree = new Tree("rules", () => {
+  const tree = new Tree("rules", async () => {
+    await projects.ready;
     const { rules, findings } = projects;
     // With no rule to run, a missing bridge is no problem yet, and the view's welcome says what to do.
     const relevant = findings.filter(({ finding }) => rules.length > 0 || finding.code !== "bridge-missing");
@@ -71,7 +72,7 @@ function findingRow({ project, finding }: ListedFinding): Row {
     label: fix?.title ?? plain(message),
     description: plain(fix ? message : `${shortPath(file)}:${line}`),
     iconPath: warningIcon(severity),
-    command: fix ?? action("Open", "openPlace", { file, line }),
+    click: fix ? running(fix.command, fix.target) : running("openPlace", { file, line }),
     explain: () => card([quoted(message)]),
   };
 }
@@ -84,7 +85,7 @@ function invalidRow({ key: ruleKey, project, rule }: ListedRule): Row {
     label: plain(rule.name),
     description: plain(text),
     iconPath: warningIcon("error"),
-    command: action("Go to Rule", "openRule", { ruleKey }),
+    click: running("openRule", { ruleKey }),
     explain: () => card([quoted(text)]),
   };
 }
@@ -120,7 +121,7 @@ function ruleRow(store: Store, listed: ListedRule): Row {
       reloadable: status === "pending",
     }),
     accessibilityInformation: { label: `${plain(rule.name)}, ${description}` },
-    command: action("Go to Rule", "openRule", { ruleKey }),
+    click: running("openRule", { ruleKey }),
     explain: () => ruleCard(store, listed),
     ...branch(false, () => detailRows(store, listed)),
   };
@@ -130,17 +131,17 @@ function detailRows(store: Store, listed: ListedRule): Row[] {
   const { key: ruleKey, project, rule } = listed;
   const record = store.hits.recordOf(listed);
   const { status, text } = project.stateOf(rule);
-  const detail = (icon: string, words: string, command?: vscode.Command): Row => ({
+  const detail = (icon: string, words: string, click?: Row["click"]): Row => ({
     label: plain(words),
     iconPath: new vscode.ThemeIcon(icon),
     explain: () => card([quoted(words)]),
-    command,
+    click,
   });
   const { suggestion } = record;
-  const advice = suggestion && action("Set Level", "setLevel", { ruleKey, level: suggestion.level });
+  const advice = suggestion && running("setLevel", { ruleKey, level: suggestion.level });
   return [
     detail("quote", rule.message),
-    detail("pulse", text, status === "pending" ? action("Reload Pi", "reloadPi", { ruleKey }) : undefined),
+    detail("pulse", text, status === "pending" ? running("reloadPi", { ruleKey }) : undefined),
     detail("history", fullRecord(record)),
     ...(suggestion ? [detail("lightbulb", `Try ${suggestion.level}. ${suggestion.reason}`, advice)] : []),
   ];

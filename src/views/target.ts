@@ -26,6 +26,11 @@ export function action(title: string, command: string, target: Target): Action {
   return { title, command: `hooklens.${command}`, arguments: [target] };
 }
 
+/** What a button or a row does when it is pressed. */
+export function running(command: string, target: Target = {}): () => unknown {
+  return () => vscode.commands.executeCommand(`hooklens.${command}`, target);
+}
+
 export function canHardBlock({ level, levels }: Rule): boolean {
   return level !== "hard-block" && levels.includes("hard-block");
 }

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { throttled } from "../window/throttle.ts";
 import type { Target } from "./target.ts";
 
-export interface Row extends vscode.TreeItem, Target {
+export interface Row extends Omit<vscode.TreeItem, "command">, Target {
   children?: () => Row[] | Promise<Row[]>;
+  click?: () => unknown;
   /** Makes the tooltip, when the pointer asks for it. */
   explain?: () => vscode.MarkdownString;
   /** Asks to be scrolled into view, once for each id. */
@@ -14,11 +16,10 @@ export interface Row extends vscode.TreeItem, Target {
 const PAGE = 100;
 /** VS Code puts off a redraw until it has had 200 ms of quiet, so a faster pace would starve it. */
 const REST_MS = 300;
+/** While VS Code fetches a list again, it cannot say which row is selected. */
+const SELECTION = { tries: 100, restMs: 20 };
 
-/**
- * A tree view whose rows are described afresh on each redraw. VS Code drops a click on a list that it is fetching
- * again, so it is told only of the rows that differ from what it shows.
- */
+/** A tree view whose rows are described afresh on each redraw. VS Code is told only of those that differ. */
 export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly view: vscode.TreeView<Row>;
   readonly #changed = new vscode.EventEmitter<Row[] | undefined>();
@@ -28,13 +29,14 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly #shown = new WeakMap<Row, Row[]>();
   readonly #parents = new WeakMap<Row, Row | undefined>();
   readonly #pageSizes = new Map<string, number>();
-  readonly #moreCommand: string;
+  /** One for all rows. VS Code forgets a command's arguments as it redraws their row, and a click then fails. */
+  readonly #click: vscode.Command;
   readonly #subscriptions: vscode.Disposable;
   #scrolledTo: string | undefined;
 
-  constructor(name: string, roots: () => Row[]) {
+  constructor(name: string, roots: NonNullable<Row["children"]>) {
     this.#root = { children: roots };
-    this.#moreCommand = `hooklens.${name}.showMore`;
+    this.#click = { title: "Open", command: `hooklens.${name}.click` };
     this.view = vscode.window.createTreeView(`hooklens.${name}`, {
       treeDataProvider: this,
       manageCheckboxStateManually: true,
@@ -42,10 +44,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     this.#subscriptions = vscode.Disposable.from(
       this.view,
       this.#changed,
-      vscode.commands.registerCommand(this.#moreCommand, (list: string) => {
-        this.#pageSizes.set(list, this.#pageSize(list) * 2);
-        this.redraw();
-      }),
+      vscode.commands.registerCommand(this.#click.command, () => this.#clickSelected()),
     );
   }
 
@@ -56,15 +55,17 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     rowOf: (item: T) => Row,
     keep: "first" | "last" = "first",
   ): Row[] {
-    const size = this.#pageSize(list);
+    const size = this.#pageSizes.get(list) ?? PAGE;
     if (items.length <= size) return items.map(rowOf);
-    const title = keep === "first" ? "Show more" : "Show earlier";
     const more: Row = {
-      id: `more of ${list}`,
-      label: title,
+      id: `more than ${size} of ${list}`,
+      label: keep === "first" ? "Show more" : "Show earlier",
       description: `${items.length - size} not shown`,
       iconPath: new vscode.ThemeIcon("ellipsis"),
-      command: { title, command: this.#moreCommand, arguments: [list] },
+      click: () => {
+        this.#pageSizes.set(list, size * 2);
+        this.redraw();
+      },
     };
     return keep === "first"
       ? [...items.slice(0, size).map(rowOf), more]
@@ -85,24 +86,27 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     return this.#parents.get(row);
   }
 
-  getTreeItem(row: Row): Row {
-    return row;
+  /** The row itself, so that a tick that VS Code records in it counts as a difference. */
+  getTreeItem(row: Row): vscode.TreeItem {
+    return Object.assign(row, { command: row.click && this.#click });
   }
 
   resolveTreeItem(item: vscode.TreeItem, row: Row): vscode.TreeItem {
-    item.tooltip = row.explain?.();
-    return item;
+    return { label: item.label, command: item.command, tooltip: row.explain?.() };
   }
 
   dispose(): void {
     this.#subscriptions.dispose();
   }
 
-  #pageSize(list: string): number {
-    return this.#pageSizes.get(list) ?? PAGE;
+  async #clickSelected(): Promise<void> {
+    for (let tries = SELECTION.tries; tries > 0 && this.view.selection.length === 0; tries--)
+      await sleep(SELECTION.restMs);
+    await this.view.selection[0]?.click?.();
   }
 
   async #redraw(): Promise<void> {
+    if (!this.#shown.has(this.#root)) return;
     const stale = this.view.visible ? await this.#staleUnder(this.#root) : [this.#root];
     for (const row of stale) this.#shown.delete(row);
     if (stale.length > 0) this.#changed.fire(stale[0] === this.#root ? undefined : stale);
@@ -113,12 +117,11 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     const shown = this.#shown.get(parent);
     if (!shown) return [];
     const fresh = (await parent.children?.()) ?? [];
-    if (fresh.length !== shown.length || fresh.some(({ id }, index) => id !== shown[index]?.id))
-      return [parent];
+    if (identityOf(fresh) !== identityOf(shown)) return [parent];
     const stale: Row[] = [];
     for (const [index, row] of shown.entries()) {
       const before = looksOf(row);
-      Object.assign(row, fresh[index], { tooltip: undefined });
+      Object.assign(row, fresh[index]);
       if (looksOf(row) !== before) stale.push(row);
       else if (this.#shown.has(row)) stale.push(...(await this.#staleUnder(row)));
     }
@@ -139,13 +142,11 @@ export function branch(expanded: boolean, children: NonNullable<Row["children"]>
   return { collapsibleState: expanded ? Expanded : Collapsed, children };
 }
 
-function looksOf({
-  label,
-  description,
-  iconPath,
-  contextValue,
-  checkboxState,
-  collapsibleState,
-}: Row): string {
+function identityOf(rows: Row[]): string {
+  return rows.map((row) => row.id ?? looksOf(row)).join("\n");
+}
+
+function looksOf(row: Row): string {
+  const { label, description, iconPath, contextValue, checkboxState, collapsibleState } = row;
   return JSON.stringify([label, description, iconPath, contextValue, checkboxState, collapsibleState]);
 }

@@ -1,9 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Hit } from "../../pi-bridge/hit.ts";
-import { realPath } from "../authoring/files.ts";
-import type { Project } from "../project/project.ts";
 import { recordOf, type RuleRecord } from "../sessions/record.ts";
-import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { type ListedRule, type Projects, ruleKey } from "./projects.ts";
 
@@ -11,6 +8,11 @@ export interface ListedHit {
   hit: Hit;
   /** The key of the rule that fired, which may no longer be listed. */
   ruleKey: string;
+}
+
+interface Entry extends ListedHit {
+  /** Keeps hits of the same millisecond in the order that they came, whichever of them is revised. */
+  arrival: number;
 }
 
 /** Where a window keeps what should outlast it. VS Code's workspace state fits. */
@@ -21,6 +23,8 @@ export interface Memory {
 
 /** A mark fades within days, so only the latest dismissals need remembering. */
 const MAX_DISMISSED = 10_000;
+/** Hits are put down to their rules this many at a time, so that the editor stays responsive. */
+const SLICE_HITS = 500;
 
 /** The hits that a window shows, each put down to its rule. Clearing and dismissing never touch a session file. */
 export class HitLog extends EventEmitter<{ changed: [] }> {
@@ -28,9 +32,14 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
   readonly #projects: Projects;
   readonly #memory: Memory;
   readonly #dismissed: Set<string>;
-  #attributed = new WeakMap<Hit, ListedHit[]>();
-  #homes = new WeakMap<Session, Project>();
-  #all: ListedHit[] | undefined;
+  /** The ids of the sessions' hits that are to be looked at again. */
+  readonly #due = new Set<string>();
+  /** By those ids. One run of a hook is listed once for each rule that spoke. */
+  readonly #listed = new Map<string, Entry[]>();
+  #arrivals = 0;
+  #all: Entry[] = [];
+  /** What `#all` has yet to take in. */
+  #news = { added: [] as Entry[], removed: new Set<Entry>() };
   #byRule: Map<string, ListedHit[]> | undefined;
 
   constructor(sessions: Sessions, projects: Projects, memory: Memory) {
@@ -39,23 +48,24 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
     this.#projects = projects;
     this.#memory = memory;
     this.#dismissed = new Set(memory.get<string[]>("dismissed", []));
-    sessions.on("hits", () => this.#changed());
+    sessions.on("hits", (ids) => this.#review(ids));
     let known = "";
     projects.on("changed", () => {
-      this.#homes = new WeakMap();
-      const rules = projects.rules.map(({ key, rule }) => key + rule.message).join();
-      if (rules === known) return;
-      known = rules;
-      this.#attributed = new WeakMap();
-      this.#changed();
+      const roots = projects.all.map(({ layout }) => layout.root);
+      const now = [...roots, ...projects.rules.map(({ key, rule }) => key + rule.message)].join();
+      if (now !== known) this.#review(sessions.hitIds);
+      known = now;
     });
   }
 
   /** Newest first. */
-  get all(): ListedHit[] {
-    const { clearedAt } = this;
-    this.#all ??= this.#sessions.hits.flatMap((hit) => (hit.at > clearedAt ? this.#attribute(hit) : []));
-    return this.#all;
+  get all(): readonly ListedHit[] {
+    const { added, removed } = this.#news;
+    if (added.length + removed.size === 0) return this.#all;
+    const all = added.reverse().concat(this.#all);
+    this.#all = removed.size > 0 ? all.filter((listed) => !removed.has(listed)) : all;
+    this.#news = { added: [], removed: new Set() };
+    return this.#all.sort((a, b) => b.hit.at - a.hit.at || b.arrival - a.arrival);
   }
 
   /** Hits up to this time are left out. */
@@ -65,7 +75,7 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
 
   set clearedAt(at: number) {
     this.#memory.update("clearedAt", at);
-    this.#changed();
+    this.#review(this.#sessions.hitIds);
   }
 
   find(id: string): ListedHit | undefined {
@@ -88,28 +98,42 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
     this.emit("changed");
   }
 
-  #changed(): void {
-    this.#all = this.#byRule = undefined;
+  #review(ids: Iterable<string>): void {
+    const underWay = this.#due.size > 0;
+    for (const id of ids) this.#due.add(id);
+    if (!underWay) this.#reviewSlice();
+  }
+
+  #reviewSlice(): void {
+    let room = SLICE_HITS;
+    for (const id of this.#due) {
+      this.#due.delete(id);
+      this.#relist(id);
+      if (--room === 0) break;
+    }
+    if (this.#due.size > 0) setImmediate(() => this.#reviewSlice());
+    this.#byRule = undefined;
     this.emit("changed");
   }
 
-  #attribute(raw: Hit): ListedHit[] {
-    let listed = this.#attributed.get(raw);
-    if (listed) return listed;
-    const project = this.#homeOf(raw);
-    if (!project) return [];
-    listed = project
-      .attribute(raw)
-      .map((hit) => ({ hit, ruleKey: ruleKey(project, { ...hit, name: hit.rule }) }));
-    this.#attributed.set(raw, listed);
-    return listed;
+  #relist(id: string): void {
+    const earlier = this.#listed.get(id) ?? [];
+    const listed = this.#attribute(id, earlier[0]?.arrival ?? this.#arrivals++);
+    for (const entry of earlier) this.#news.removed.add(entry);
+    this.#news.added.push(...listed);
+    if (listed.length > 0) this.#listed.set(id, listed);
+    else this.#listed.delete(id);
   }
 
-  #homeOf({ id }: Hit): Project | undefined {
+  #attribute(id: string, arrival: number): Entry[] {
     const session = this.#sessions.sessionOf(id);
-    if (!session) return undefined;
-    const home = this.#homes.get(session) ?? this.#projects.holding(realPath(session.cwd));
-    if (home) this.#homes.set(session, home);
-    return home;
+    const raw = session?.hit(id);
+    const project = session && this.#projects.homeOf(session);
+    if (!raw || !project || raw.at <= this.clearedAt) return [];
+    return project.attribute(raw).map((hit) => ({
+      hit,
+      ruleKey: ruleKey(project, { scope: hit.scope, kind: hit.kind, name: hit.rule }),
+      arrival,
+    }));
   }
 }

@@ -1,17 +1,19 @@
 import { EventEmitter } from "node:events";
 import { dirname, join } from "node:path";
-import { bridgeDir, extensionsDir, projectRoot } from "../../pi-bridge/layout.ts";
+import { bridgeDir, extensionsDir, type Layout, projectRoot, SCOPES } from "../../pi-bridge/layout.ts";
 import { messageOf } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
 import type { Rule } from "../authoring/rule.ts";
-import { type ProjectRule, SCOPES } from "../project/inventory.ts";
-import { Project } from "../project/project.ts";
+import type { ProjectRule } from "../project/inventory.ts";
+import type { Project } from "../project/project.ts";
 import { FolderWatch } from "../sessions/folder-watch.ts";
 import type { Link } from "../sessions/link.ts";
-import { observedFindings } from "../sessions/observed.ts";
+import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { liesIn } from "../sessions/workspace.ts";
+import { observedFindings, openProject } from "./deferred.ts";
+import { throttled } from "./throttle.ts";
 
 export interface ListedRule {
   /** Names the rule in a command's arguments and in a hit, whatever its level. */
@@ -29,6 +31,7 @@ export interface ProjectsOptions {
   agentDir: string;
   /** The folder that holds the bridge to install. */
   shipped: string;
+  folders: readonly string[];
   sessions: Sessions;
 }
 
@@ -40,37 +43,52 @@ export function ruleKey(
   return JSON.stringify([owner, kind === "built-in" ? "declared" : kind, name]);
 }
 
+/** A run can give a hook something new to answer for at every call. */
+const OBSERVED_REST_MS = 500;
+
 /** The projects in a window, kept true to their files and their running sessions. */
 export class Projects extends EventEmitter<{ changed: [] }> {
+  /** Resolves once the files have first been read. Until then there are no projects. */
+  readonly ready: Promise<void>;
+
   readonly #options: ProjectsOptions;
-  readonly #byRoot = new Map<string, Project>();
   readonly #watch: FolderWatch;
+  #folders: readonly string[];
+  /** A package of a monorepo can be a project of its own, which shows once Pi has run there. */
+  readonly #sessionRoots = new Set<string>();
+  #all: Project[] = [];
+  #homes = new WeakMap<Session, Project | undefined>();
   #rules = new Map<string, ListedRule>();
   #findings: ListedFinding[] = [];
-  #hookFolders = new Set<string>();
+  #watched = new Set<string>();
 
   constructor(options: ProjectsOptions) {
     super();
     this.#options = options;
+    this.#folders = options.folders;
     // The poll is also what keeps "3 min ago" true.
     this.#watch = new FolderWatch({
-      folders: () => this.#watchedFolders(),
-      scan: async () => this.#read(),
+      folders: () => this.#watched,
+      scan: () => this.#read(),
       restMs: 50,
       pollMs: 30_000,
     });
-    let known = "";
-    options.sessions.on("observed", () => void this.refresh());
+    let known = "[]";
+    options.sessions.on(
+      "observed",
+      throttled(OBSERVED_REST_MS, () => this.#list()),
+    );
     options.sessions.on("sessions", () => {
       // Past sessions come by the hundred, and change nothing about a rule's state.
       const states = JSON.stringify(options.sessions.links.map((link) => link.state));
       if (states !== known) void this.refresh();
       known = states;
     });
+    this.ready = this.refresh();
   }
 
-  get all(): Project[] {
-    return [...this.#byRoot.values()];
+  get all(): readonly Project[] {
+    return this.#all;
   }
 
   /** A personal rule is listed once, however many projects there are. */
@@ -92,9 +110,14 @@ export class Projects extends EventEmitter<{ changed: [] }> {
     return holders.sort((a, b) => b.layout.root.length - a.layout.root.length)[0];
   }
 
+  homeOf(session: Session): Project | undefined {
+    if (!this.#homes.has(session)) this.#homes.set(session, this.holding(realPath(session.cwd)));
+    return this.#homes.get(session);
+  }
+
   setFolders(folders: readonly string[]): void {
-    this.#byRoot.clear();
-    for (const folder of folders) this.#add(projectRoot(realPath(folder)));
+    this.#folders = folders;
+    this.#sessionRoots.clear();
     void this.refresh();
   }
 
@@ -108,50 +131,51 @@ export class Projects extends EventEmitter<{ changed: [] }> {
     this.#watch.close();
   }
 
-  #add(root: string): void {
-    const { agentDir, shipped } = this.#options;
-    if (!this.#byRoot.has(root)) this.#byRoot.set(root, new Project({ root, agentDir }, shipped));
+  async #read(): Promise<void> {
+    const { agentDir, shipped, sessions } = this.#options;
+    const states = sessions.links.map((link) => link.state);
+    for (const { root } of states) this.#sessionRoots.add(root);
+    const roots = new Set([
+      ...this.#folders.map((folder) => projectRoot(realPath(folder))),
+      ...this.#sessionRoots,
+    ]);
+    const all = [...roots].map(
+      (root) =>
+        this.#all.find(({ layout }) => layout.root === root) ?? openProject({ root, agentDir }, shipped),
+    );
+    // One that cannot be read fails again when it is listed, and says so there.
+    for (const project of all) await project.read(states).catch(() => project.refresh(states));
+    this.#all = all;
+    this.#homes = new WeakMap();
+    this.#list();
   }
 
-  #read(): void {
-    const { links } = this.#options.sessions;
-    const states = links.map((link) => link.state);
-    // A package of a monorepo can be a project of its own, which shows when Pi runs there.
-    for (const { root } of states) this.#add(root);
-
+  #list(): void {
     const rules = new Map<string, ListedRule>();
     const findings = new Map<string, ListedFinding>();
-    const sources: string[] = [];
-    for (const project of this.all) {
-      project.refresh(states);
-      const contents = contentsOf(project, links);
+    const folders = new Set<string>();
+    for (const project of this.#all) {
+      const contents = contentsOf(project, this.#options.sessions.links);
       for (const rule of contents.rules) {
         const key = ruleKey(project, rule);
         if (!rules.has(key)) rules.set(key, { key, project, rule });
       }
       for (const finding of contents.findings) findings.set(JSON.stringify(finding), { project, finding });
-      sources.push(...contents.sources);
+      for (const folder of [...foldersOfPi(project.layout), ...contents.sources.map(dirname)])
+        folders.add(folder);
     }
     this.#rules = rules;
     this.#findings = [...findings.values()];
-    this.#watchHooks(sources.map((file) => dirname(file)));
+    // Folders are watched from the start of a scan, so one that this scan found needs another.
+    if ([...folders].some((folder) => !this.#watched.has(folder))) void this.refresh();
+    this.#watched = folders;
     this.emit("changed");
   }
+}
 
-  /** The folders are watched from the start of a scan, so one that this scan found needs another. */
-  #watchHooks(folders: string[]): void {
-    if (folders.some((folder) => !this.#hookFolders.has(folder))) void this.refresh();
-    this.#hookFolders = new Set(folders);
-  }
-
-  #watchedFolders(): string[] {
-    const ofPi = this.all.flatMap(({ layout }) => [
-      join(layout.root, ".pi"),
-      layout.agentDir,
-      ...SCOPES.flatMap((scope) => [extensionsDir(layout, scope), bridgeDir(layout, scope)]),
-    ]);
-    return [...ofPi, ...this.#hookFolders];
-  }
+function foldersOfPi(layout: Layout): string[] {
+  const ofScopes = SCOPES.flatMap((scope) => [extensionsDir(layout, scope), bridgeDir(layout, scope)]);
+  return [join(layout.root, ".pi"), layout.agentDir, ...ofScopes];
 }
 
 /** A project that cannot be read says so in the Rules view, and takes no other project with it. */

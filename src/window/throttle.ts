@@ -1,3 +1,6 @@
+/** A redraw that proves slow rests this many times as long as it took, so that it never crowds out the host's other work. */
+const REST_PER_WORK = 5;
+
 /**
  * Coalesces calls into one `redraw` in each `restMs`. Even the first waits a sixth of that, so that of the views that
  * hear of a hit together, the quickest has the window to itself.
@@ -7,8 +10,10 @@ export function throttled(restMs: number, redraw: () => void): () => void {
   let restsUntil = 0;
   const run = (): void => {
     due = false;
+    const began = performance.now();
     redraw();
-    restsUntil = performance.now() + restMs;
+    const ended = performance.now();
+    restsUntil = ended + Math.max(restMs, (ended - began) * REST_PER_WORK);
   };
   return () => {
     if (due) return;

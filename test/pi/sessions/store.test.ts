@@ -8,7 +8,7 @@ import { backtest } from "../../../src/sessions/backtest.ts";
 import { Sessions } from "../../../src/sessions/sessions.ts";
 import { Pi, read, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { eventually, TestProject } from "../../support/project.ts";
-import { groups, outline } from "../../unit/sessions/support.ts";
+import { groups, hitsOf, outline } from "../../unit/sessions/support.ts";
 
 const RULES = {
   warn: { when: { writes: "src/**" }, level: "notify", message: "Careful." },
@@ -81,7 +81,7 @@ describe("the session store, with the real Pi", () => {
       ]);
       assert.deepEqual(session.tally, { tokens: tokens.total, cost: 0, calls: 5, blocked: 1, failed: 1 });
       assert.deepEqual(
-        store.hits.map(({ rule }) => rule),
+        hitsOf(store).map(({ rule }) => rule),
         ["wall", "warn"],
       );
       assert.ok((await session.loadout()).tools.build > 0);
@@ -102,7 +102,7 @@ describe("the session store, with the real Pi", () => {
       await pi.send(command);
       await eventually(() => sessions.links.length === 1 && sessions.links[0] !== link);
       await pi.prompt([write(path), "done"]);
-      await eventually(() => sessions.hits[0]?.call.summary === path);
+      await eventually(() => hitsOf(sessions)[0]?.call.summary === path);
     };
     await pi.prompt([write("src/1"), "done"]);
     await after({ type: "prompt", message: "/again" }, "src/2");
@@ -117,7 +117,7 @@ describe("the session store, with the real Pi", () => {
     await Promise.all(sessions.all.map((session) => session.load()));
 
     assert.deepEqual(
-      sessions.hits.map(({ call }) => call.summary),
+      hitsOf(sessions).map(({ call }) => call.summary),
       ["src/5", "src/4", "src/3", "src/2", "src/1"],
     );
     assert.deepEqual(
@@ -136,7 +136,7 @@ describe("the session store, with the real Pi", () => {
     pi.script.open("paired");
     assert.equal(await pi.exited, 0);
     assert.ok(project.has("data/db"));
-    await eventually(() => sessions.hits[0]?.answer?.by === "editor");
+    await eventually(() => hitsOf(sessions)[0]?.answer?.by === "editor");
   });
 
   it("picks up a short run in a subfolder from its file", async () => {
@@ -145,7 +145,7 @@ describe("the session store, with the real Pi", () => {
     const sessions = open();
     await sessions.ready;
     await runPi(project, [write("b"), "done"], { cwd: project.path("sub") });
-    await eventually(() => sessions.hits.length === 1 && sessions.live.length === 0);
+    await eventually(() => hitsOf(sessions).length === 1 && sessions.live.length === 0);
     await sessions.all[0].load();
     assert.equal(sessions.all[0].tally.calls, 1);
   });
@@ -155,7 +155,7 @@ describe("the session store, with the real Pi", () => {
     const args = ["--session-dir", join(project.base, "elsewhere")];
     await (await pairedPi(sessions, { args })).stop();
     await runPi(project, [write("src/a"), "done"], { args: [...args, "--name", "Second"] });
-    await eventually(() => sessions.hits.length === 1 && sessions.all[0].title === "Second");
+    await eventually(() => hitsOf(sessions).length === 1 && sessions.all[0].title === "Second");
   });
 
   it("waits for a stopped Pi, and clears up after a killed one", async function () {

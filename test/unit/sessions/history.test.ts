@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, it } from "mocha";
 import { HIT_ENTRY } from "../../../pi-bridge/hit.ts";
 import { Sessions } from "../../../src/sessions/sessions.ts";
 import { eventually, TestProject } from "../../support/project.ts";
-import { groups, hit, outline, SessionFile } from "./support.ts";
+import { groups, hit, hitsOf, outline, SessionFile } from "./support.ts";
 
 describe("history", () => {
   let project: TestProject;
@@ -19,7 +19,7 @@ describe("history", () => {
     await sessions.all[0].load();
     return sessions.all[0];
   };
-  const messages = () => sessions.hits.map(({ message }) => message);
+  const messages = () => hitsOf(sessions).map(({ message }) => message);
 
   beforeEach(() => void (project = new TestProject()));
   afterEach(() => {
@@ -66,7 +66,7 @@ describe("history", () => {
       .add({ type: "session_info", name: "Named" });
     await open();
     assert.deepEqual(
-      sessions.hits.map(({ id, message, outcome }) => [message, outcome, sessions.sessionOf(id).id]),
+      hitsOf(sessions).map(({ id, message, outcome }) => [message, outcome, sessions.sessionOf(id).id]),
       [
         ["second", "ran", fork.id],
         ["first", "ran", parent.id],

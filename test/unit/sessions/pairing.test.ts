@@ -6,7 +6,7 @@ import { pairingDir } from "../../../pi-bridge/layout.ts";
 import { visitSessions } from "../../../src/sessions/pairing.ts";
 import { Sessions } from "../../../src/sessions/sessions.ts";
 import { eventually, TestProject } from "../../support/project.ts";
-import { event, groups, hit, outline, prompt, SessionFile, StandInBridge, turn } from "./support.ts";
+import { event, groups, hit, hitsOf, outline, prompt, SessionFile, StandInBridge, turn } from "./support.ts";
 
 describe("pairing", () => {
   let project: TestProject;
@@ -61,12 +61,12 @@ describe("pairing", () => {
     const sessions = open();
     await paired(sessions);
     await pi.send(turn("b"), [hit()]);
-    await eventually(() => sessions.hits.length === 2);
+    await eventually(() => hitsOf(sessions).length === 2);
     pi.dropClients();
     await pi.send(turn("c"), [hit()]);
     await eventually(() => sessions.all[0].tally.calls >= 3);
     const [session] = sessions.all;
-    assert.deepEqual([session.tally.calls, sessions.hits.length, session.dropped], [3, 3, 0]);
+    assert.deepEqual([session.tally.calls, hitsOf(sessions).length, session.dropped], [3, 3, 0]);
   });
 
   it("finds its place again in a stream whose count has grown since", async () => {
@@ -78,7 +78,7 @@ describe("pairing", () => {
     stream.count = 9;
     pi.dropClients();
     await pi.send([event("turn_end")], [hit()]);
-    await eventually(() => sessions.hits.length);
+    await eventually(() => hitsOf(sessions).length);
     const [session] = sessions.all;
     await session.load();
     assert.deepEqual([session.tally.calls, session.timeline.turns.length, session.dropped], [1, 2, 0]);
@@ -125,10 +125,31 @@ describe("pairing", () => {
     const [answered, forgotten] = [hit({ outcome: "waiting" }), hit({ outcome: "waiting" })];
     await pi.send([], [answered, forgotten]);
     await pi.send([], [{ ...answered, outcome: "ran" }]);
-    const outcomes = () => sessions.hits.map(({ outcome }) => outcome).join();
+    const outcomes = () =>
+      hitsOf(sessions)
+        .map(({ outcome }) => outcome)
+        .join();
     await eventually(() => outcomes() === "waiting,ran");
     pi.close();
     await eventually(() => outcomes() === "blocked,ran");
+  });
+
+  it("never takes a revision back, when an earlier account of the hit comes late", async () => {
+    const pi = await bridge().listen();
+    const sessions = open();
+    await paired(sessions);
+    const anchor = { line: 3, count: 1, print: 0 };
+    const [warned, unplaced] = [hit(), hit({ places: [{ file: "/a", spans: [] }] })];
+    const placed = { ...unplaced, places: [{ file: "/a", spans: [{ before: anchor, after: anchor }] }] };
+    const blocked = { ...warned, outcome: "blocked" as const };
+    for (const hits of [
+      [warned, unplaced],
+      [blocked, placed],
+      [warned, unplaced, hit()],
+    ])
+      await pi.send([], hits);
+    await eventually(() => hitsOf(sessions).length === 3);
+    assert.deepEqual(hitsOf(sessions).slice(1), [placed, blocked]);
   });
 
   it("passes a question on with its session, and withdraws it when Pi goes", async () => {
@@ -204,7 +225,7 @@ describe("pairing", () => {
       [...faulty.clients.keys()][0].write(bytes());
       await eventually(() => faulty.greetings.length === 2);
       await faulty.send([event("agent_start")], [hit()]);
-      await eventually(() => sessions.hits.length === 1);
+      await eventually(() => hitsOf(sessions).length === 1);
       assert.equal(sound.connections, 1);
     });
   }
@@ -217,7 +238,7 @@ describe("pairing", () => {
       for (let batch = 0; batch < 16; batch++)
         await pi.send(Array.from({ length: 100 }, (_, index) => turn(`c${index}`)).flat(), [hit()]);
     }
-    await eventually(() => sessions.hits.length === 8 * 16);
+    await eventually(() => hitsOf(sessions).length === 8 * 16);
     assert.ok(sessions.all.reduce((sum, { size }) => sum + size, 0) <= 100_000);
     assert.ok(sessions.all.every(({ dropped, tally }) => dropped > 0 && tally.calls === 1600));
   });

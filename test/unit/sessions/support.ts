@@ -9,6 +9,7 @@ import { pairingDir, type Layout } from "../../../pi-bridge/layout.ts";
 import { openChannel } from "../../../pi-bridge/link/channel.ts";
 import { PROTOCOL, type TraceRecord } from "../../../pi-bridge/protocol.ts";
 import type { LifecycleNode } from "../../../src/sessions/nodes.ts";
+import type { Sessions } from "../../../src/sessions/sessions.ts";
 import { tempDir } from "../../support/project.ts";
 
 let clock = Date.now() - 86_400_000;
@@ -68,6 +69,13 @@ export const hit = (fields: Partial<Hit> = {}): Hit => ({
   places: [],
   ...fields,
 });
+
+/** Every hit in a store once, newest first. */
+export const hitsOf = (sessions: Sessions): Hit[] =>
+  [...sessions.hitIds]
+    .map((id) => sessions.sessionOf(id).hit(id))
+    .reverse()
+    .sort((a, b) => b.at - a.at);
 
 /** A tree as indented lines. */
 export function outline(nodes: readonly LifecycleNode[], indent = ""): string[] {

@@ -125,7 +125,7 @@ export class Bridge {
     else if (this.#server.listening) await this.#announce();
   }
 
-  onToolCall(event: Pi.ToolCallEvent): Promise<Pi.ToolCallEventResult | undefined> {
+  onToolCall(event: Pi.ToolCallEvent): ReturnType<Guard["onToolCall"]> {
     if (!this.#service.watched) this.#onEvent(event.type, event);
     return this.guard.onToolCall(event);
   }

@@ -22,7 +22,6 @@ export class DeclaredRules {
   readonly #parts: Parts;
   readonly #commands: Commands;
   readonly #progress: PromptProgress;
-  #lookingBack: { book: Rulebook; needed: boolean } | undefined;
 
   constructor(parts: Parts, commands: Commands, progress: PromptProgress) {
     this.#parts = parts;
@@ -30,9 +29,13 @@ export class DeclaredRules {
     this.#progress = progress;
   }
 
-  /** `user_bash` is the user's own `!command`, which only rules with `includeUser` apply to. */
-  async onCall(call: ToolCall, event: "tool_call" | "user_bash"): Promise<Ruling["block"]> {
-    const { policy, ladder, recorder } = this.#parts;
+  /**
+   * `user_bash` is the user's own `!command`, which only rules with `includeUser` apply to. Most calls concern no rule,
+   * and for those there is nothing to wait for.
+   */
+  onCall(call: ToolCall, event: "tool_call" | "user_bash"): Promise<Ruling["block"]> | undefined {
+    const { policy } = this.#parts;
+    const byAgent = event === "tool_call";
     const record: HandlerRecord = {
       kind: "handler",
       event,
@@ -40,30 +43,22 @@ export class DeclaredRules {
       handler: 0,
       at: now(),
       ms: 0,
+      callId: byAgent ? call.id : undefined,
     };
-    const byAgent = event === "tool_call";
     const book = byAgent ? policy.forEvent : policy.current();
-    const firings = byAgent ? book.holds.map(firingOf) : [];
+    const climb = (fired: Firing[]): Promise<Ruling["block"]> =>
+      this.#climb(byAgent ? [...book.holds.map(firingOf), ...fired] : fired, call, record);
+    const fail = (error: unknown): Promise<Ruling["block"]> => climb([uncheckable(book, error)]);
     try {
       const { candidates, unsure } = book.evaluator.judge(call, () => this.#progress.read(book.evaluator));
       if (unsure.length > 0) record.unsure = unsure;
-      if (byAgent && this.#looksBack(book)) this.#progress.writtenBy(call, book.evaluator);
-      const applying = candidates.filter(({ rule }) => byAgent || rule.includeUser);
-      if (applying.length > 0) firings.push(...(await this.#settle(applying, call)));
+      if (byAgent && book.looksBack) this.#progress.writtenBy(call, book.evaluator);
+      const applying = byAgent ? candidates : candidates.filter(({ rule }) => rule.includeUser);
+      if (applying.length > 0) return this.#settle(applying, call).then(climb, fail);
+      return book.holds.length > 0 ? climb([]) : this.#close(record);
     } catch (error) {
-      firings.push(uncheckable(book, error));
+      return fail(error);
     }
-
-    const ruling = firings.length > 0 ? await ladder.apply(firings, { event, call }) : undefined;
-    if (byAgent) record.callId = call.id;
-    if (ruling) {
-      record.said = firings.map(sayingOf);
-      record.waitedMs = ruling.waitedMs;
-      record.blocked = ruling.block && true;
-    }
-    record.ms = now() - record.at;
-    recorder.add(record);
-    return ruling?.block;
   }
 
   /** Sends the agent back at most once for each prompt. A rule that still holds after that only warns. */
@@ -102,15 +97,16 @@ export class DeclaredRules {
     return settle(candidates, this.#commands.probes(), () => this.#progress.alongside(call, evaluator));
   }
 
-  #looksBack(book: Rulebook): boolean {
-    if (this.#lookingBack?.book !== book) {
-      const conditions = book.rules.flatMap(({ when, unless }) => [
-        ...alternatives(when),
-        ...alternatives(unless),
-      ]);
-      this.#lookingBack = { book, needed: conditions.some(({ wrote }) => wrote !== undefined) };
-    }
-    return this.#lookingBack.needed;
+  async #climb(firings: Firing[], call: ToolCall, record: HandlerRecord): Promise<Ruling["block"]> {
+    if (firings.length === 0) return this.#close(record);
+    const { block, waitedMs } = await this.#parts.ladder.apply(firings, { event: record.event, call });
+    this.#close(Object.assign(record, { said: firings.map(sayingOf), waitedMs, blocked: block && true }));
+    return block;
+  }
+
+  #close(record: HandlerRecord): undefined {
+    record.ms = now() - record.at;
+    this.#parts.recorder.add(record);
   }
 }
 

@@ -26,7 +26,8 @@ export class FollowedFile {
 
   /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
   touched(): boolean {
-    const [last, stats] = [this.#stats, targetAt(this.path)];
+    const last = this.#stats;
+    const stats = targetAt(this.path);
     const isSame = last?.ctimeMs === stats?.ctimeMs && last?.ino === stats?.ino && last?.size === stats?.size;
     if (isSame && this.#settled) return false;
     this.#stats = stats;

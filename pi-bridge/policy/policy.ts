@@ -55,7 +55,8 @@ export class Policy {
   /** The rules as their files stand now. */
   current(): Rulebook {
     this.#isFresh = true;
-    const [project, personal] = [this.#project.touched(), this.#personal.touched()];
+    const project = this.#project.touched();
+    const personal = this.#personal.touched();
     if (this.#book && !project && !personal) return this.#book;
 
     const faults: string[] = [];

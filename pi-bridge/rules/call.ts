@@ -66,14 +66,17 @@ export function textOf(tool: string, input: Call["input"]): string {
 
 /** Where Pi takes a path to lead. Some releases drop a leading `@` and some keep it, so both places count. */
 function placesOf(text: string, around: Surroundings, mustExist: boolean): string[] {
-  return (text.startsWith("@") ? [text, text.slice(1)] : [text]).flatMap((spelling) => {
-    const path = spelling.startsWith("file://") ? pathOfUrl(spelling, around.host) : spelling;
-    if (path === undefined) return [];
-    const place = (name: string): string =>
-      resolvePath(around.host, around.cwd, expandHome(around.host, name));
-    const mayVary = mustExist && /[^!-&(-~]/.test(path);
-    return (mayVary && variantsOf(path).map(place).find(entryAt)) || place(path);
-  });
+  const place = placeOf(text, around, mustExist);
+  const places = place === undefined ? [] : [place];
+  return text.startsWith("@") ? places.concat(placeOf(text.slice(1), around, mustExist) ?? []) : places;
+}
+
+function placeOf(text: string, { host, cwd }: Surroundings, mustExist: boolean): string | undefined {
+  const path = text.startsWith("file://") ? pathOfUrl(text, host) : text;
+  if (path === undefined) return undefined;
+  const resolve = (name: string): string => resolvePath(host, cwd, expandHome(host, name));
+  const mayVary = mustExist && /[^!-&(-~]/.test(path);
+  return (mayVary && variantsOf(path).map(resolve).find(entryAt)) || resolve(path);
 }
 
 function pathOfUrl(url: string, { windows }: Host): string | undefined {

@@ -30,7 +30,7 @@ export interface Moment {
   /** Left out at the finish. */
   tool?: string;
   runs: readonly Run[];
-  touches(kind: "read" | "write", set: GlobSet): Touch[];
+  touches(set: GlobSet): Touch[];
   /** All the text that the call carries. */
   texts(): string[];
   wrote(set: GlobSet): Found[];
@@ -60,8 +60,8 @@ export function evidenceFor(test: Test, moment: Moment): Evidence | undefined {
     }
   }
   if (test.runs.length > 0 && runs.length === 0) return undefined;
-  const writes = test.writes ? moment.touches("write", test.writes).filter(test.counts ?? Boolean) : [];
-  const reads = test.reads ? moment.touches("read", test.reads) : [];
+  const writes = test.writes ? moment.touches(test.writes).filter(test.counts ?? Boolean) : [];
+  const reads = test.reads ? moment.touches(test.reads) : [];
   if ((test.writes && writes.length === 0) || (test.reads && reads.length === 0)) return undefined;
 
   const evidence: Evidence = { test, runs, writes, reads, wrote: [] };

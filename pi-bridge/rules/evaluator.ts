@@ -51,7 +51,7 @@ export class Evaluator {
   readonly #options: EvaluatorOptions;
   #built: RuleIndex | undefined;
   /** What `judge` last worked out, since `written` is usually asked about the same call next. */
-  #last: { call: Call; input: Call["input"]; effects: Effects } | undefined;
+  #last: { call: Call; command: unknown; path: unknown; effects: Effects } | undefined;
 
   constructor(rules: readonly DeclaredRule[], options: EvaluatorOptions) {
     this.#rules = rules;
@@ -62,30 +62,26 @@ export class Evaluator {
   judge(call: Call, progress: () => Progress): Judgement {
     const index = this.#index;
     const effects = this.#effects(call);
-    this.#last = { call, input: { ...call.input }, effects };
-    const touches = {
-      read: new Touches(index.globs.reads, accessesOf(effects, "read")),
-      write: new Touches(index.globs.writes, accessesOf(effects, "write")),
-    };
-    const concerned = effects.refusal
-      ? index.all
-      : index.concerning(effects.runs, [touches.read, touches.write]);
-    const isUndecided = touches.read.undecided.size + touches.write.undecided.size > 0;
-    const refusal = effects.refusal ?? (isUndecided ? refusalFor("entries") : undefined);
+    this.#last = { call, command: call.input["command"], path: call.input["path"], effects };
+    const touches = new Touches(
+      effects.accesses,
+      ({ kind }) => index.globs[kind === "read" ? "reads" : "writes"],
+    );
+    const concerned = effects.refusal ? index.all : index.concerning(effects.runs, touches);
+    const refusal = effects.refusal ?? (touches.undecided.size > 0 ? refusalFor("entries") : undefined);
     const unsure = refusal ? [refusal, ...effects.unsure] : effects.unsure;
     if (concerned.length === 0) return { candidates: [], unsure };
 
     const moment: Moment = Object.assign(this.#finish(progress), {
       tool: call.tool,
       runs: effects.runs,
-      touches: (kind, set) => touches[kind].bySet.get(set) ?? [],
+      touches: (set) => touches.bySet.get(set) ?? [],
       texts: () => textsIn(call, effects),
     } satisfies Partial<Moment>);
-    const undecided = new Set([...touches.read.undecided, ...touches.write.undecided]);
     const candidates: Candidate[] = [];
     for (const filed of concerned) {
       const candidate =
-        this.#try(filed, filed.when, moment, effects) ?? unchecked(filed, call, effects, undecided);
+        this.#try(filed, filed.when, moment, effects) ?? unchecked(filed, call, effects, touches.undecided);
       if (candidate) candidates.push(candidate);
     }
     return { candidates, unsure };
@@ -107,15 +103,16 @@ export class Evaluator {
   /** The files that a call writes, for `Progress`. Ask before it runs, while what it deletes is still there. */
   written(call: Call): Written[] {
     const { ground, globs } = this.#index;
-    const last = this.#last?.call === call ? this.#last : undefined;
-    const isSame = last && ["command", "path"].every((key) => last.input[key] === call.input[key]);
-    const writes = accessesOf(isSame ? last.effects : this.#effects(call), "write");
+    const last = this.#last;
+    const isSame =
+      last?.call === call && last.command === call.input["command"] && last.path === call.input["path"];
+    const writes = writesOf(isSame ? last.effects : this.#effects(call));
     const named = writes
       .filter(({ path, tree }) => !(tree?.accepts && isFolder(path)))
       .slice(0, MAX_FILES)
       .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));
     // Formatting the whole project must not pass for having written a test.
-    const guarded = [...new Touches(globs.wrote, writes).bySet.values()]
+    const guarded = [...new Touches(writes, () => globs.wrote).bySet.values()]
       .flat()
       .filter(altersFile)
       .map(({ file }) => file);
@@ -157,14 +154,14 @@ export class Evaluator {
       const { host, root } = moment.ground;
       const index = this.#index.globs.uncommitted;
       const files = reported.map((file) => realEntry(host, resolvePath(host, root, file)));
-      const pending = new Touches(index, effects ? accessesOf(effects, "write") : []).bySet.get(set) ?? [];
+      const pending = new Touches(effects ? writesOf(effects) : [], () => index).bySet.get(set) ?? [];
       return [...matching(index, set, files), ...pending];
     });
   }
 }
 
-function accessesOf({ accesses }: Effects, kind: Access["kind"]): Access[] {
-  return accesses.filter((access) => access.kind === kind);
+function writesOf({ accesses }: Effects): Access[] {
+  return accesses.filter(({ kind }) => kind === "write");
 }
 
 function textsIn({ tool, input }: Call, { runs, accesses }: Effects): string[] {

@@ -75,7 +75,8 @@ export class GlobIndex {
     let node: Node | undefined = this.#tree.top;
     for (let depth = 0; node && depth < names.length;) {
       node = node.children.get(names[depth++] ?? "");
-      for (const member of node?.members ?? []) {
+      if (!node?.members.length) continue;
+      for (const member of node.members) {
         if (!isTree && !key.includes(member.glob.needle)) continue;
         const { covers, leads } = fit(member.glob.rest, names.slice(depth));
         if (!(covers || leads) || member.set.excludes(path)) continue;

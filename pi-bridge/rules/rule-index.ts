@@ -18,15 +18,20 @@ export interface Filed {
   unless: Test[];
 }
 
+interface FiledPattern {
+  pattern: RunPattern;
+  filed: Filed;
+}
+
 type PathKey = "writes" | "reads" | "wrote" | "uncommitted";
 
 export class RuleIndex {
   readonly all: Filed[];
   readonly ground: Ground;
   readonly globs: Record<PathKey, GlobIndex>;
-  readonly #patterns: { pattern: RunPattern; filed: Filed }[] = [];
+  readonly #patterns: FiledPattern[] = [];
   /** Made at the first shell command. A pattern with a wildcard in its program is under `*`. */
-  #byProgram: Map<string, { filed: Filed }[]> | undefined;
+  #byProgram: Map<string, FiledPattern[]> | undefined;
   readonly #bySet = new Map<GlobSet, Filed>();
   /** The rules that name no program or file, and so are tried on every call. */
   readonly #general: Filed[] = [];
@@ -51,24 +56,28 @@ export class RuleIndex {
   }
 
   /** The rules that could hold for a call that makes these runs and touches these files, in their order. */
-  concerning(runs: readonly Run[], touches: readonly Touches[]): Filed[] {
-    const found = new Set(this.#general);
-    if (runs.length > 0) {
-      this.#byProgram ??= Map.groupBy(this.#patterns, ({ pattern: { program } }) =>
-        program.includes("*") ? "*" : program,
-      );
-      for (const program of new Set(runs.map((run) => run.program)).add("*"))
-        this.#byProgram.get(program)?.forEach(({ filed }) => found.add(filed));
-    }
+  concerning(runs: readonly Run[], { bySet, undecided }: Touches): readonly Filed[] {
+    const found: Filed[] = [];
     const addOwnerOf = (_: unknown, set: GlobSet): void => {
       const filed = this.#bySet.get(set);
-      if (filed) found.add(filed);
+      if (filed) found.push(filed);
     };
-    for (const { bySet, undecided } of touches) {
-      bySet.forEach(addOwnerOf);
-      undecided.forEach(addOwnerOf);
-    }
-    return [...found].sort((a, b) => a.order - b.order);
+    bySet.forEach(addOwnerOf);
+    undecided.forEach(addOwnerOf);
+    runs.forEach((run) => {
+      for (const { pattern, filed } of this.#patternsFor(run.program))
+        if (pattern.match(run)) found.push(filed);
+    });
+    if (found.length === 0) return this.#general;
+    return [...new Set(this.#general.concat(found))].sort((a, b) => a.order - b.order);
+  }
+
+  #patternsFor(program: string): FiledPattern[] {
+    this.#byProgram ??= Map.groupBy(this.#patterns, ({ pattern }) =>
+      pattern.program.includes("*") ? "*" : pattern.program,
+    );
+    const named = this.#byProgram.get(program) ?? [];
+    return this.#byProgram.get("*")?.concat(named) ?? named;
   }
 
   #prepare(condition: Condition, fixed: boolean): Test {
@@ -100,7 +109,7 @@ export class RuleIndex {
     if (finishes) return;
     const set = writes ?? reads;
     if (set) this.#bySet.set(set, filed);
-    else if (runs.length === 0) this.#general.push(filed);
-    else for (const pattern of runs) this.#patterns.push({ pattern, filed });
+    else if (runs.length > 0) for (const pattern of runs) this.#patterns.push({ pattern, filed });
+    else if (this.#general.at(-1) !== filed) this.#general.push(filed);
   }
 }

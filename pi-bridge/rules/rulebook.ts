@@ -4,7 +4,7 @@ import type { Problem } from "../protocol.ts";
 import { located } from "../text.ts";
 import { Evaluator, type Match } from "./evaluator.ts";
 import type { Automation, DeclaredRule, RulesFile, StoredLevel } from "./model.ts";
-import { RULES_FILE, SELF_GUARD } from "./model.ts";
+import { alternatives, RULES_FILE, SELF_GUARD } from "./model.ts";
 import { readRulesFile } from "./read.ts";
 import { selfGuard } from "./self-guard.ts";
 
@@ -21,6 +21,8 @@ export class Rulebook {
   readonly problems: readonly Problem[];
   /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
   readonly holds: readonly Match[];
+  /** Whether a rule asks what the agent has written. */
+  readonly looksBack: boolean;
   readonly askMs: number;
   readonly commandMs: number;
   readonly #layout: Layout;
@@ -34,6 +36,11 @@ export class Rulebook {
     this.problems = files.flatMap((file) => file.problems);
     this.holds = files.flatMap(holdFor);
     this.rules = [...files.flatMap((file) => file.rules), this.#selfGuard()];
+    this.looksBack = this.rules.some(({ when, unless }) =>
+      alternatives(when)
+        .concat(alternatives(unless))
+        .some(({ wrote }) => wrote !== undefined),
+    );
 
     const settings = { ...this.#fileOf("personal")?.settings, ...this.#fileOf("project")?.settings };
     this.askMs = 1000 * (settings.askSeconds ?? ASK_SECONDS);

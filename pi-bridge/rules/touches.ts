@@ -2,7 +2,7 @@
 import { LIMITS, type Access, type Tree } from "../shell/effects.ts";
 import { entryAt, realEntry, realPath, walk } from "../shell/files/disk.ts";
 import { childOf } from "../shell/files/paths.ts";
-import type { GlobIndex } from "./glob-index.ts";
+import type { GlobIndex, Lookup, Query } from "./glob-index.ts";
 import type { Glob, GlobSet } from "./globs.ts";
 import type { Link, Member } from "./name-tree.ts";
 
@@ -25,39 +25,41 @@ export class Touches {
   readonly bySet = new Map<GlobSet, Touch[]>();
   /** The keys for which a folder was too large to search. */
   readonly undecided = new Set<GlobSet>();
-  readonly #index: GlobIndex;
   readonly #budget = { entries: LIMITS.entries };
-  #links: Link[] | undefined;
+  /** The disk is asked for each index's links once. */
+  readonly #links = new Map<GlobIndex, Link[]>();
 
-  constructor(index: GlobIndex, accesses: readonly Access[]) {
-    this.#index = index;
-    if (!index.isEmpty) for (const access of accesses) this.#follow(access);
+  constructor(accesses: readonly Access[], indexFor: (access: Access) => GlobIndex) {
+    accesses.forEach((access) => this.#follow(access, indexFor(access)));
   }
 
-  #follow(access: Access): void {
+  #follow(access: Access, index: GlobIndex): void {
+    if (index.isEmpty) return;
     const { path, tree } = access;
-    const real = (access.entry ? realEntry : realPath)(this.#index.ground.host, path);
-    const { matches, leads, holdsBase } = this.#index.lookup(
-      { real, spelled: path, isTree: tree !== undefined },
-      (this.#links ??= this.#index.links()),
-    );
+    const real = (access.entry ? realEntry : realPath)(index.ground.host, path);
+    const { matches, leads, holdsBase } = this.#lookUp(index, {
+      real,
+      spelled: path,
+      isTree: tree !== undefined,
+    });
     if (matches.length === 0 && !(tree && (holdsBase || leads.length > 0))) return;
     const entry = entryAt(tree?.like ?? real);
     if (!entry && access.ifPresent) return;
     const isFolder = entry?.isDirectory() ?? false;
-    if (isFolder && tree) this.#search(access, tree, real);
+    if (isFolder && tree) this.#search(access, tree, real, index);
     // A program that takes files passes a folder by, and a filter may leave nothing in it.
     if (isFolder && !access.folder && (!tree || tree.accepts)) return;
     this.#record(matches, { file: real, access });
   }
 
-  #search(access: Access, tree: Tree, real: string): void {
+  #search(access: Access, tree: Tree, real: string, index: GlobIndex): void {
     const finished = walk(tree.like ?? real, this.#budget, (relative, entry) => {
       const file = childOf(real, relative);
-      const found = this.#index.lookup(
-        { real: file, spelled: childOf(access.path, relative), isTree: entry.isDirectory() },
-        this.#links ?? [],
-      );
+      const found = this.#lookUp(index, {
+        real: file,
+        spelled: childOf(access.path, relative),
+        isTree: entry.isDirectory(),
+      });
       if (entry.isDirectory()) {
         const isOpen = found.leads.some(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
         return (found.holdsBase || isOpen) && (tree.accepts?.(relative, true) ?? true);
@@ -67,7 +69,13 @@ export class Touches {
       if (tree.accepts?.(relative, false) ?? true) this.#record(found.matches, { file, access });
       return false;
     });
-    if (!finished) for (const set of this.#index.reaching(real)) this.undecided.add(set);
+    if (!finished) for (const set of index.reaching(real)) this.undecided.add(set);
+  }
+
+  #lookUp(index: GlobIndex, query: Query): Lookup {
+    const links = this.#links.get(index) ?? index.links();
+    this.#links.set(index, links);
+    return index.lookup(query, links);
   }
 
   #record(matches: readonly Member[], touch: Omit<Touch, "glob">): void {

@@ -52,10 +52,10 @@ async function runOnce({ name, project, entry, attached }, calls) {
 }
 
 /** Each round has new calls and a new order. A first round, not counted, fills the caches that a user's would be. */
-async function race(contenders, { rules, calls, rounds, seed }) {
+async function race(contenders, { rules, rounds, seed, draw }) {
   const field = contenders.map((contender) => prepare(contender, rules));
   for (let round = 0; round <= rounds; round++) {
-    const script = callsFrom(seed + round * 7919, calls);
+    const script = draw(seed + round * 7919);
     for (const place of field.keys()) {
       const contender = field[(place + round) % field.length];
       const figures = await runOnce(contender, script);
@@ -96,9 +96,12 @@ const added =
 export async function benchPi({ seed, rounds, scale }) {
   const alone = CONTENDERS.filter(({ attached }) => !attached);
   const calls = 500 * scale;
-  const few = await race(CONTENDERS, { rules: 6, calls, rounds, seed });
-  const many = await race(alone, { rules: 500 * scale, calls: 500, rounds: Math.ceil(rounds / 4), seed });
-  const starts = await race(alone, { rules: 6, calls: 1, rounds: rounds * 4, seed });
+  const run = (count) => (from) => callsFrom(from, count);
+  const one = (isShell) => (from) => [callsFrom(from, 100).find(({ tool }) => (tool === "bash") === isShell)];
+  const few = await race(CONTENDERS, { rules: 6, rounds, seed, draw: run(calls) });
+  const many = await race(alone, { rules: 500 * scale, rounds: Math.ceil(rounds / 4), seed, draw: run(500) });
+  const onFile = await race(alone, { rules: 6, rounds: rounds * 3, seed, draw: one(false) });
+  const onShell = await race(alone, { rules: 6, rounds: rounds * 3, seed, draw: one(true) });
   printTable([
     ["figure", ...CONTENDERS.map(({ name }) => name), "over the faster peer", "target"],
     row("median per call, 6 rules (ms)", "0.33", few, perCall(0.5)),
@@ -106,7 +109,9 @@ export async function benchPi({ seed, rounds, scale }) {
     row("p99 per call, 6 rules (ms)", "0.50", few, perCall(0.99)),
     row(`p99 per call, ${500 * scale} rules (ms)`, "0.50", many, perCall(0.99)),
     row(`added to a ${calls}-call run (ms)`, "0.50", few, added("run"), () => true),
-    row("added before the first verdict (ms)", "0.50", starts, added("firstVerdict")),
+    row("added before a first verdict on a file tool (ms)", "0.50", onFile, added("firstVerdict")),
+    row("added before a first verdict on a command (ms)", "0.50", onShell, added("firstVerdict")),
+    row(`added before the first verdict, ${500 * scale} rules (ms)`, "0.50", many, added("firstVerdict")),
     row(`memory added after ${calls} calls (MB)`, "under 10 MB", few, added("heap", 2 ** 20)),
     [
       `calls blocked of ${calls}`,

@@ -8,6 +8,8 @@ const CALLS_PER_TURN = 10;
 const file = (name) => join(process.env.BENCH_DIR ?? "", name);
 
 export default function (pi) {
+  // Pi loads this extension first, so no contender has cost anything yet.
+  const loaded = performance.now();
   const calls = JSON.parse(readFileSync(file("calls.json"), "utf8"));
   const figures = { perCall: {}, blocked: 0, firstVerdict: 0, started: 0, run: 0, heap: 0 };
 
@@ -18,7 +20,7 @@ export default function (pi) {
       const result = await original.call(this, context, ...rest);
       const end = performance.now();
       figures.perCall[context.toolCall.id] = (figures.perCall[context.toolCall.id] ?? 0) + end - start;
-      figures.firstVerdict ||= end;
+      figures.firstVerdict ||= end - loaded;
       if (result?.block) figures.blocked++;
       return result;
     };

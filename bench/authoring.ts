@@ -1,4 +1,4 @@
-/** The CLI, as whole processes, on a small project and on one with many hooks and rules. */
+/** The CLI, as whole processes, on a small project and on ones with many hooks and rules. */
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,20 +7,44 @@ import { median, printTable } from "./figures.ts";
 
 const SHAPES = join(REPO, "test/fixtures/hook-shapes");
 const CLI = join(REPO, "dist/cli.cjs");
+/** Builds of Node differ threefold in their own start, so another can be named. */
+const NODE = process.env.HOOKLENS_BENCH_NODE ?? process.execPath;
 
-function projectOf(hooks: number, rules: number) {
-  const shapes = readdirSync(SHAPES).filter((name) => name.endsWith(".ts"));
+const shapes = readdirSync(SHAPES).filter((name) => name.endsWith(".ts"));
+const smallHook = (n: number) => `${readFileSync(join(SHAPES, shapes[n % shapes.length]), "utf8")}// ${n}\n`;
+
+/** Eight rules in one handler, of 75 lines with their helpers. */
+function largeHook(n: number) {
+  const indexes = [0, 1, 2, 3, 4, 5, 6, 7];
+  const helper = (i) => `function isArea${i}(path: string): boolean {
+  return AREAS.some((area) => path.startsWith(area + "/${n}/${i}"));
+}
+`;
+  const rule = (i) => `    if (isArea${i}(path)) {
+      if (ctx.hasUI) ctx.ui.notify(\`Area ${i} is touched: \${path}\`, "warning");
+      ${i % 2 ? `return { block: true, reason: "Area ${i} is closed." };` : "console.log(path);"}
+    }`;
+  return `const AREAS = ["src", "lib", "test"];
+
+${indexes.map(helper).join("\n")}
+export default function (pi) {
+  pi.on("tool_call", async (event, ctx) => {
+    if (event.toolName !== "write" && event.toolName !== "edit") return;
+    const path = String(event.input.path);
+${indexes.map(rule).join("\n")}
+  });
+}
+`;
+}
+
+/** `hook-0` is always small, so that it has one rule by that name. */
+function projectOf(hooks: number, rules: number, hookText: (n: number) => string) {
   const declared = Array.from({ length: rules }, (_, n) => [
     `rule-${n}`,
     { when: { writes: `area${n}/**` }, message: "No." },
   ]);
   const project = new TestProject().withBridge().withRules({ rules: Object.fromEntries(declared) });
-  for (let n = 0; n < hooks; n++) {
-    project.write(
-      `.pi/extensions/hook-${n}.ts`,
-      `${readFileSync(join(SHAPES, shapes[n % shapes.length]), "utf8")}// ${n}\n`,
-    );
-  }
+  for (let n = 0; n < hooks; n++) project.write(`.pi/extensions/hook-${n}.ts`, n ? hookText(n) : smallHook(0));
   return project;
 }
 
@@ -35,24 +59,28 @@ const COMMANDS = {
   "`hooklens level`, a declared rule": (round) => [CLI, "level", "rule-0", level(round)],
 };
 
+function time(project: TestProject, args: string[]) {
+  // Behind a proxy this is set, and Node then reads every certificate before it runs any script.
+  const env = { ...project.env, NODE_EXTRA_CA_CERTS: undefined };
+  const start = performance.now();
+  const { status, stderr } = spawnSync(NODE, args, { cwd: project.root, env, maxBuffer: Infinity });
+  if (status > 1) throw new Error(String(stderr));
+  return performance.now() - start;
+}
+
 export function benchAuthoring({ rounds, scale }) {
-  const sizes = [
-    [3, 6],
-    [200 * scale, 6],
-    [200 * scale, 500 * scale],
-  ];
-  const projects = sizes.map(([hooks, rules]) => projectOf(hooks, rules));
-  const time = (project, args) => {
-    const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, args, { cwd: project.root, env: project.env });
-    if (status > 1) throw new Error(String(stderr));
-    return performance.now() - start;
+  const [hooks, rules] = [200 * scale, 500 * scale];
+  const projects = {
+    "3 hooks, 6 rules": projectOf(3, 6, smallHook),
+    [`${hooks} hooks, 6 rules`]: projectOf(hooks, 6, smallHook),
+    [`${hooks} hooks, ${rules} rules`]: projectOf(hooks, rules, smallHook),
+    [`${hooks} large hooks`]: projectOf(hooks, 6, largeHook),
   };
   printTable([
-    ["command (ms)", ...sizes.map(([hooks, rules]) => `${hooks} hooks, ${rules} rules`)],
+    ["command (ms)", ...Object.keys(projects)],
     ...Object.entries(COMMANDS).map(([name, argsOf]) => [
       name,
-      ...projects.map((project) =>
+      ...Object.values(projects).map((project) =>
         median(Array.from({ length: rounds }, (_, round) => time(project, argsOf(round)))).toFixed(0),
       ),
     ]),

@@ -1,6 +1,6 @@
 /** The CLI, as whole processes, on a small project and on ones with many hooks and rules. */
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { REPO, TestProject } from "../test/support/project.ts";
 import { median, printTable } from "./figures.ts";
@@ -44,8 +44,16 @@ function projectOf(hooks: number, rules: number, hookText: (n: number) => string
     { when: { writes: `area${n}/**` }, message: "No." },
   ]);
   const project = new TestProject().withBridge().withRules({ rules: Object.fromEntries(declared) });
-  for (let n = 0; n < hooks; n++) project.write(`.pi/extensions/hook-${n}.ts`, n ? hookText(n) : smallHook(0));
+  for (let n = 0; n < hooks; n++)
+    project.write(`.pi/extensions/hook-${n}.ts`, n ? hookText(n) : smallHook(0));
   return project;
+}
+
+/** The CLI keeps what it read of a hook for as long as the file's times stay the same. */
+function touchHooks(project: TestProject) {
+  const now = new Date();
+  for (const name of readdirSync(project.extensions()))
+    utimesSync(join(project.extensions(), name), now, now);
 }
 
 const level = (round: number) => (round % 2 ? "notify" : "hard-block");
@@ -54,6 +62,7 @@ const COMMANDS = {
   "`hooklens --version`": () => [CLI, "--version"],
   "`hooklens check`": () => [CLI, "check", "bash", '{"command":"sed -i s/a/b/ area1/x.ts"}'],
   "`hooklens list`": () => [CLI, "list"],
+  "the same, with every hook changed": (_, project) => (touchHooks(project), [CLI, "list"]),
   "`hooklens doctor`": () => [CLI, "doctor"],
   "`hooklens level`, a hook": (round) => [CLI, "level", "hook-0", level(round)],
   "`hooklens level`, a declared rule": (round) => [CLI, "level", "rule-0", level(round)],
@@ -81,7 +90,9 @@ export function benchAuthoring({ rounds, scale }) {
     ...Object.entries(COMMANDS).map(([name, argsOf]) => [
       name,
       ...Object.values(projects).map((project) =>
-        median(Array.from({ length: rounds }, (_, round) => time(project, argsOf(round)))).toFixed(0),
+        median(Array.from({ length: rounds }, (_, round) => time(project, argsOf(round, project)))).toFixed(
+          0,
+        ),
       ),
     ]),
   ]);

@@ -2,7 +2,7 @@
 import nativePaths, { type PlatformPath } from "node:path";
 import { extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
 import type { Problem } from "../../pi-bridge/protocol.ts";
-import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
+import type { Parse } from "../../pi-bridge/rules/read.ts";
 import { FORMAT_VERSION } from "../../pi-bridge/rules/model.ts";
 import type { StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
 import { located } from "../../pi-bridge/text.ts";
@@ -12,16 +12,26 @@ import { removeIfEmpty, removeMember, setMember } from "./jsonc.ts";
 
 const BLANK = `{\n  "version": ${FORMAT_VERSION}\n}\n`;
 
+/** Where the rules files are, and how to parse them. */
+interface RulesFiles {
+  layout: Layout;
+  memory: { parse: Parse };
+}
+
 /** `edit` gets the file's text, or that of a new file, and returns the text to write. */
-export function editRules(layout: Layout, scope: Scope, edit: (text: string) => string): FileEdit {
+export function editRules(
+  { layout, memory }: RulesFiles,
+  scope: Scope,
+  edit: (text: string) => string,
+): FileEdit {
   const file = rulesFile(layout, scope);
   const before = readText(file);
-  const known = parseRulesFile(before ?? "", file, scope);
+  const known = memory.parse(before ?? "", file, scope);
   if (known.unreadable) throw unreadableRefusal(known.unreadable);
   const text = known.blank ? withObject(before ?? "") : (before ?? "");
   const after = edit(text);
   if (after === text) return { file, before, after: before };
-  const { problems } = parseRulesFile(after, file, scope);
+  const { problems } = memory.parse(after, file, scope);
   const caused = problems.find(({ message }) => !known.problems.some((old) => old.message === message));
   if (caused && problems.length > known.problems.length)
     throw new Refusal(`${file} was left as it is, because the change would be invalid: ${caused.message}`);
@@ -40,12 +50,12 @@ function withObject(text: string): string {
 
 /** Sets the given stored levels, whose `hook` is absolute, and removes those that are `undefined`. */
 export function storeLevels(
-  layout: Layout,
+  files: RulesFiles,
   scope: Scope,
   levels: Record<string, StoredLevelSpec | undefined>,
 ): FileEdit {
-  const folder = extensionsDir(layout, scope);
-  return editRules(layout, scope, (original) => {
+  const folder = extensionsDir(files.layout, scope);
+  return editRules(files, scope, (original) => {
     let text = original;
     for (const [name, spec] of Object.entries(levels))
       text = spec

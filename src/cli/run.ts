@@ -1,9 +1,12 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import type { Cache } from "../../pi-bridge/cache.ts";
 import { defaultAgentDir, projectRoot } from "../../pi-bridge/layout.ts";
-import { realPath } from "../authoring/files.ts";
+import { cachedParse } from "../../pi-bridge/policy/cached-parse.ts";
+import type { Readings } from "../authoring/hooks/scan.ts";
 import { Project } from "../project/project.ts";
 import type { CommandName, Request } from "./arguments.ts";
 import { add, init, level, remove } from "./changes.ts";
+import { withKeptReadings } from "./readings.ts";
 import { backtest, check, doctor, list } from "./reports.ts";
 
 /** Resolves to the exit code. */
@@ -20,9 +23,11 @@ const COMMANDS: Record<CommandName, Command> = {
   doctor,
 };
 
-export function run(request: Request): Promise<number> {
-  // npm puts a link to the script on the PATH, and the bridge lies beside the script itself.
-  const shipped = join(dirname(realPath(process.argv[1] ?? "")), "bridge");
-  const project = new Project({ root: projectRoot(process.cwd()), agentDir: defaultAgentDir() }, shipped);
-  return COMMANDS[request.command](project, request);
+export function run(request: Request, cache: Cache): Promise<number> {
+  const layout = { root: projectRoot(process.cwd()), agentDir: defaultAgentDir() };
+  const readings: Readings = new Map();
+  const project = new Project(layout, join(__dirname, "bridge"), { readings, parse: cachedParse(cache) });
+  const command = (): Promise<number> => COMMANDS[request.command](project, request);
+  const readsEveryHook = request.command === "list" || request.command === "doctor";
+  return readsEveryHook ? withKeptReadings(cache, readings, project, command) : command();
 }

@@ -1,14 +1,14 @@
 /** Every reason why a rule is not running: in the hooks, in the rules files, and in how Pi and the bridge are set up. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { bridgeDir, extensionsDir, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
+import { bridgeDir, extensionsDir, rulesFile, type Scope, SCOPES } from "../../pi-bridge/layout.ts";
 import type { RulesFile, StoredLevel } from "../../pi-bridge/rules/model.ts";
 import { VERSION } from "../../pi-bridge/version.ts";
 import { isInstalled } from "../authoring/bridge.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
 import { isSamePath } from "../sessions/workspace.ts";
-import { type Inventory, SCOPES } from "./inventory.ts";
+import type { Inventory } from "./inventory.ts";
 import { misnamedRulesFiles } from "./misnamed.ts";
 
 export function diagnose(inventory: Inventory, observed: readonly Finding[], cwd: string): Finding[] {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { hookName, type Layout, type Scope } from "../../pi-bridge/layout.ts";
+import { hookName, type Layout, type Scope, SCOPES } from "../../pi-bridge/layout.ts";
 import { LEVELS } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import {
@@ -10,20 +10,18 @@ import {
   type RulesFile,
   SELF_GUARD,
 } from "../../pi-bridge/rules/model.ts";
-import { readRulesFile } from "../../pi-bridge/rules/read.ts";
+import { type Parse, readRulesFile } from "../../pi-bridge/rules/read.ts";
 import { Rulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { type Bridge, readBridge } from "../authoring/bridge.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";
 import { discoverHooks, type HookFile } from "../authoring/hooks/discover.ts";
-import { type Hook, type HookRule, scanHooks } from "../authoring/hooks/scan.ts";
+import { type Hook, type HookRule, type Readings, scanHooks } from "../authoring/hooks/scan.ts";
 import type { Rule } from "../authoring/rule.ts";
 import { isSamePath } from "../sessions/workspace.ts";
 import { invalidEntries, type InvalidRule, rulesOrFault } from "./invalid.ts";
 import { readTrust, type Trust } from "./trust.ts";
-
-export const SCOPES: readonly Scope[] = ["project", "personal"];
 
 const SLICE_MS = 10;
 
@@ -34,6 +32,12 @@ export type ValidRule =
   | (Rule & { kind: "automation"; automation: Automation })
   | HookRule;
 
+/** What outlasts an inventory, so that the next need not parse again what has not changed. */
+export interface Memory {
+  readings: Readings;
+  parse: Parse;
+}
+
 /** What the files held at one time. Each part is read when it is first needed. */
 export class Inventory {
   readonly layout: Layout;
@@ -41,17 +45,19 @@ export class Inventory {
   readonly sessions: readonly SessionState[];
   /** The folder that holds the bridge to install. */
   readonly shipped: string;
+  readonly memory: Memory;
   readonly #scanned = new Map<string, Hook>();
   #hooks: Hook[] | undefined;
 
-  constructor(layout: Layout, shipped: string, sessions: readonly SessionState[]) {
+  constructor(layout: Layout, shipped: string, memory: Memory, sessions: readonly SessionState[]) {
+    this.memory = memory;
     this.layout = layout;
     this.shipped = shipped;
     this.sessions = sessions;
   }
 
   readonly files = once((): RulesFile[] =>
-    SCOPES.flatMap((scope) => readRulesFile(this.layout, scope) ?? []),
+    SCOPES.flatMap((scope) => readRulesFile(this.layout, scope, this.memory.parse) ?? []),
   );
 
   readonly rulebook = once(() => new Rulebook(this.layout, this.files()));
@@ -141,7 +147,7 @@ export class Inventory {
 
   *#scan(isWanted: (hook: HookFile) => boolean): Generator<Hook> {
     const files = [...this.#discovered().hooks, ...this.adHocHooks()].filter(isWanted);
-    for (const hook of scanHooks(files, this.rulebook().storedLevels)) {
+    for (const hook of scanHooks(files, this.rulebook().storedLevels, this.memory.readings)) {
       this.#scanned.set(hook.file, hook);
       yield hook;
     }

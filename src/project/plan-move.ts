@@ -37,14 +37,14 @@ function moveEntry(inventory: Inventory, { kind, name, scope }: ProjectRule, to:
   refuseTaken(inventory, [name], to);
   const section = kind === "declared" ? "rules" : "automations";
   let member = "";
-  const leaving = editRules(layout, scope, (text) => {
+  const leaving = editRules(inventory, scope, (text) => {
     const cut = cutMember(text, [section, name]);
     if (!cut)
       throw new Refusal(`${rulesFile(layout, scope)} has "${section}" twice. Join the two and try again.`);
     member = cut.member;
     return cut.rest;
   });
-  const arriving = editRules(layout, to, (text) => pasteMember(text, [section], member));
+  const arriving = editRules(inventory, to, (text) => pasteMember(text, [section], member));
   return withBridge(inventory, to, changeOf(`Moved ${name} to ${arriving.file}.`, [arriving, leaving]));
 }
 
@@ -62,8 +62,8 @@ function moveHook(inventory: Inventory, hook: Hook, scope: Scope): Change {
   if (stored.length === 0) return change;
   const moved = stored.map((each) => [each.name, specOf(each, join(to, relative(from, each.hook)))] as const);
   const edits = [
-    storeLevels(layout, scope, Object.fromEntries(moved)),
-    storeLevels(layout, hook.scope, Object.fromEntries(stored.map(({ name }) => [name, undefined]))),
+    storeLevels(inventory, scope, Object.fromEntries(moved)),
+    storeLevels(inventory, hook.scope, Object.fromEntries(stored.map(({ name }) => [name, undefined]))),
   ];
   return withBridge(inventory, scope, { ...change, edits });
 }

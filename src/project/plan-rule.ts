@@ -30,13 +30,12 @@ function planLevelOfEntry(inventory: Inventory, rule: ProjectRule, level: Level)
 }
 
 function levelEdits(inventory: Inventory, { kind, name, scope }: ProjectRule, level: Level): FileEdit[] {
-  const { layout } = inventory;
   if (kind === "declared")
-    return [editRules(layout, scope, (text) => setMember(text, ["rules", name, "level"], level))];
+    return [editRules(inventory, scope, (text) => setMember(text, ["rules", name, "level"], level))];
   if (kind === "automation") {
     const path = ["automations", name, "enabled"] as const;
     return [
-      editRules(layout, scope, (text) =>
+      editRules(inventory, scope, (text) =>
         level === "off" ? setMember(text, path, false) : removeMember(text, path),
       ),
     ];
@@ -45,14 +44,14 @@ function levelEdits(inventory: Inventory, { kind, name, scope }: ProjectRule, le
   const raised =
     scope === "personal" && rank(inventory.fileOf("project")?.settings.selfGuard ?? "off") > rank(level);
   const scopes: Scope[] = raised ? ["project", scope] : [scope];
-  return scopes.map((each) => editRules(layout, each, (text) => setMember(text, ["selfGuard"], level)));
+  return scopes.map((each) => editRules(inventory, each, (text) => setMember(text, ["selfGuard"], level)));
 }
 
 function planLevelOfHook(inventory: Inventory, rule: HookRule, level: Level): Change {
   const { name, scope } = rule;
   if (rule.level === level) return changeOf(`${name} is already at ${level}.`);
   const { edits, store, alsoMoves, notes } = planHookLevel(inventory.hookOf(rule), rule, level);
-  const stored = Object.keys(store).length > 0 ? [storeLevels(inventory.layout, scope, store)] : [];
+  const stored = Object.keys(store).length > 0 ? [storeLevels(inventory, scope, store)] : [];
   const storing = Object.values(store).some(Boolean);
   const rules = rulesFile(inventory.layout, scope);
   const how = [
@@ -73,7 +72,7 @@ export function planNewRule(inventory: Inventory, draft: Draft, scope: Scope): C
   let { name } = draft;
   for (let number = 2; taken.has(name); number++) name = `${draft.name}-${number}`;
   const spec = draft.section === "rules" ? withLevel(draft) : draft.spec;
-  const edit = editRules(inventory.layout, scope, (text) => setMember(text, [draft.section, name], spec));
+  const edit = editRules(inventory, scope, (text) => setMember(text, [draft.section, name], spec));
   const summary = `Added ${name} to ${edit.file}${draft.section === "rules" ? ", at notify" : ""}.`;
   return { ...withBridge(inventory, scope, changeOf(summary, [edit])), concerns: { scope }, name };
 }

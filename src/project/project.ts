@@ -4,6 +4,7 @@ import type { Level } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
 import type { RulesFile } from "../../pi-bridge/rules/model.ts";
+import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
 import { type Bridge, planInstall, planRemoval } from "../authoring/bridge.ts";
 import type { Change } from "../authoring/change.ts";
 import type { Draft } from "../authoring/drafts.ts";
@@ -17,7 +18,7 @@ import { withCaveats } from "./caveats.ts";
 import { check, type Verdict } from "./check.ts";
 import { diagnose } from "./doctor.ts";
 import { currentRule, findRule } from "./find.ts";
-import { Inventory, type ProjectRule, type ValidRule } from "./inventory.ts";
+import { Inventory, type Memory, type ProjectRule, type ValidRule } from "./inventory.ts";
 import { planMove } from "./plan-move.ts";
 import { planLevel, planNewRule } from "./plan-rule.ts";
 import { type RuleState, stateOf } from "./state.ts";
@@ -32,9 +33,13 @@ export class Project {
   #inventory: Inventory;
 
   /** `shipped` is the folder that holds the bridge to install. */
-  constructor(layout: Layout, shipped: string) {
+  constructor(
+    layout: Layout,
+    shipped: string,
+    memory: Memory = { readings: new Map(), parse: parseRulesFile },
+  ) {
     this.layout = { ...layout, root: realPath(layout.root) };
-    this.#inventory = new Inventory(this.layout, shipped, []);
+    this.#inventory = new Inventory(this.layout, shipped, memory, []);
   }
 
   /** Forgets what was read. Give it the live sessions whenever they change: it picks out this project's own. */
@@ -142,6 +147,6 @@ export class Project {
   }
 
   #fresh(sessions = this.#inventory.sessions): Inventory {
-    return new Inventory(this.layout, this.#inventory.shipped, sessions);
+    return new Inventory(this.layout, this.#inventory.shipped, this.#inventory.memory, sessions);
   }
 }

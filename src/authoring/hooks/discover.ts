@@ -1,7 +1,7 @@
 /** Finds the extensions that Pi would load, by Pi's own rules, without loading any. */
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { extensionsDir, type Layout, type Scope } from "../../../pi-bridge/layout.ts";
+import { extensionsDir, type Layout, type Scope, SCOPES } from "../../../pi-bridge/layout.ts";
 import { entriesAt, isEnabled, isPattern, readJson, resolveSetting, strings } from "./entries.ts";
 import { packageEntries } from "./packages.ts";
 
@@ -14,8 +14,6 @@ export interface HookFile {
 }
 
 type Candidate = HookFile & { enabled: boolean };
-
-const SCOPES = ["project", "personal"] as const;
 
 /** Every extension in load order, with Hooklens's own bridges set apart. */
 export function discoverHooks(layout: Layout): { hooks: HookFile[]; bridges: HookFile[] } {

@@ -17,6 +17,8 @@ export class Modules {
   readonly failures: { file: string; text: string; error: unknown }[] = [];
   /** A bundle that was passed over registers a `tool_call` handler. */
   mayHideHandler = false;
+  /** An import names a file that is not there. */
+  lacksImport = false;
 
   constructor(entry: Source) {
     this.read.set(entry.file, entry);
@@ -34,6 +36,7 @@ export class Modules {
         /\.[cm]?[jt]s$/.test(candidate) && (this.read.has(candidate) || statOf(candidate)?.isFile()),
     );
     if (file && !this.read.has(file)) this.read.set(file, this.#load(file));
+    this.lacksImport ||= !file;
     return file === undefined ? undefined : this.read.get(file);
   }
 

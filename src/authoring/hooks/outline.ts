@@ -53,7 +53,7 @@ function outlineOfSource(current: Source): Outline {
 export function plainOutline(source: Source): Outline {
   const tracer = new Tracer(source);
   const handlers = findHandlers(tracer, source);
-  const passages = handlers.flatMap((handler) => passagesOf(tracer, handler));
+  const passages = passagesOf(tracer, handlers);
   return { current: source, original: source, marks: [], suspensions: [], tracer, handlers, passages };
 }
 

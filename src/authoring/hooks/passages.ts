@@ -23,6 +23,8 @@ export interface Guarded extends Site {
  * It holds one rule, or one for each row of a table, and these can only move together.
  */
 export interface Passage {
+  /** Its place among the hook's passages, from 0. */
+  index: number;
   handler: Handler;
   /** The site that sets its level. */
   lead: Guarded;
@@ -44,7 +46,15 @@ export interface Passage {
 const LEADING_ORDER: Voice[] = ["ask", "block", "tell", "notify"];
 const ALL_CLEAR = /\b(approved|allowed|permitted|passed|granted|all clear|looks good|ok)\b/i;
 
-export function passagesOf(tracer: Tracer, handler: Handler): Passage[] {
+export function passagesOf(tracer: Tracer, handlers: Handler[]): Passage[] {
+  return handlers
+    .flatMap((handler) => passagesIn(tracer, handler))
+    .map((passage, index) => ({ ...passage, index }));
+}
+
+type Unplaced = Omit<Passage, "index">;
+
+function passagesIn(tracer: Tracer, handler: Handler): Unplaced[] {
   const guards = new Guards(tracer, handler.sites);
   const sites = handler.sites
     .toSorted(compareSites)
@@ -127,7 +137,7 @@ function isHeadless({ voice, guards }: Guarded): boolean {
   );
 }
 
-function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Passage {
+function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Unplaced {
   const place = (site: Guarded): number =>
     isHeadless(site) ? LEADING_ORDER.length : LEADING_ORDER.indexOf(site.voice);
   const [lead] = sites.toSorted((a, b) => place(a) - place(b)) as [Guarded];
@@ -174,7 +184,7 @@ function isCompound({ node }: Guard): boolean {
 }
 
 /** A notice such as "check passed", given just where a block was not, reports on that rule and is none itself. */
-function isAllClear({ lead, rows }: Passage, sites: Guarded[]): boolean {
+function isAllClear({ lead, rows }: Unplaced, sites: Guarded[]): boolean {
   if (
     lead.voice !== "notify" ||
     !rows.every(({ message }) => ALL_CLEAR.test(message) && !/\bnot\b|n't/i.test(message))

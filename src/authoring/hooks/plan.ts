@@ -104,7 +104,7 @@ function sourceAt(
 ): { outline?: Outline | undefined; obstacle?: string } {
   if (hook.packaged) return { obstacle: "the hook comes from a package" };
   const outline = outlineOf(hook.file, text);
-  const passage = outline.passages.find((_, index) => index === rule.passage);
+  const passage = outline.passages[rule.passage];
   if (!passage) return { obstacle: "its code cannot be followed" };
 
   const keepsDialog =

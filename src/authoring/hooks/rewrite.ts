@@ -31,7 +31,7 @@ export type Rewrite = Outline | { obstacle: string };
 
 /** Every result is read back, and stands only if it holds the same rules and going back would undo it exactly. */
 export function rewrite(outline: Outline, passage: Passage, level: Level): Rewrite {
-  const index = outline.passages.indexOf(passage);
+  const { index } = passage;
   const read = (text: string): Outline | undefined => tryOutline(outline.current.file, text);
 
   // Starting from the original makes the result the same whichever levels came between.

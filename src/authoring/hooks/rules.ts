@@ -10,7 +10,10 @@ import { followersOf, type Passage } from "./passages.ts";
 import type { Row } from "./rows.ts";
 import { spotOf } from "./spot.ts";
 import { lineFinder, nodesIn, propertyOf, rangeOf, sourceOf } from "./syntax.ts";
-import { HOLE, patternOf, readable, textsOf } from "./texts.ts";
+import { HOLE, patternOf, readable, textsOf, wordsIn } from "./texts.ts";
+
+/** The passage of all code that cannot be followed. */
+export const UNSEEN = -1;
 
 export interface SourceRule {
   name: string;
@@ -25,21 +28,20 @@ export interface SourceRule {
   /** What it says as the source stands. */
   says: Says;
   sourceLevel: Level;
-  /** Which of the hook's passages holds it. Rules of one passage move together. Code that cannot be followed has none. */
-  passage: number | undefined;
+  /** Which of the hook's passages holds it. Rules of one passage move together. */
+  passage: number;
   /** The passages that a block of this rule may keep from speaking. */
-  followers: (number | undefined)[];
+  followers: number[];
   needsUI: boolean;
   speaksOnce: boolean;
 }
 
 export function rulesOf(outline: Outline, hook: string): SourceRule[] {
   const lineOf = lineLocator(outline);
-  const places = new Map(outline.passages.map((passage, index) => [passage, index]));
   const found = outline.handlers.flatMap((handler) => {
     const { passages, unseen } = partsOf(outline, handler);
-    const rules = passages.flatMap((passage) => passageRules(outline, passage, places, lineOf));
-    if (unseen === "block") for (const rule of rules) rule.followers = [...rule.followers, undefined];
+    const rules = passages.flatMap((passage) => passageRules(outline, passage, lineOf));
+    if (unseen === "block") for (const rule of rules) rule.followers = [...rule.followers, UNSEEN];
     if (unseen)
       rules.push(unseenRule(unseenMessage(outline, handler, unseen), unseen, lineOf(handler.registration)));
     return rules.map((rule) => ({
@@ -75,23 +77,18 @@ function partsOf(outline: Outline, handler: Handler): { passages: Passage[]; uns
 
 type Found = Omit<SourceRule, "name" | "levels" | "event" | "handler" | "handlerHolds"> & { slug: string };
 
-function passageRules(
-  outline: Outline,
-  passage: Passage,
-  places: Map<Passage, number>,
-  lineOf: (term: Term) => number,
-): Found[] {
+function passageRules(outline: Outline, passage: Passage, lineOf: (term: Term) => number): Found[] {
   const mark = markOf(outline, passage);
   const spot = mark && spotOf(outline, passage);
   const written = spot && textsOf(outline.tracer, spot.message && { node: spot.message, frame: spot.host });
-  const followers = followersOf(passage, outline.passages).map((other) => places.get(other));
+  const followers = followersOf(passage, outline.passages).map(({ index }) => index);
   return passage.rows.map((row) => ({
     slug: slugOf(row.message),
     message: row.message || `Stops ${passage.handler.event} with no reason given.`,
     line: lineOf(row.place),
     says: mark ? saysOfForm(mark.level, writtenTexts(leadText(row, passage), written)) : saysOf(row.texts),
     sourceLevel: writtenLevel(outline, passage),
-    passage: places.get(passage),
+    passage: passage.index,
     followers,
     needsUI: passage.needsUI,
     speaksOnce: !mark && passage.latches.length > 0,
@@ -119,8 +116,8 @@ function unseenRule(message: string, voice: Voice, line: number): Found {
     line,
     says: Object.fromEntries(VOICES.map((each) => [each, ["*"]])),
     sourceLevel: LEVEL_OF_VOICE[voice],
-    passage: undefined,
-    followers: [undefined],
+    passage: UNSEEN,
+    followers: [UNSEEN],
     needsUI: false,
     speaksOnce: false,
   };
@@ -166,11 +163,8 @@ function levelsFor(event: string, own: Level): Level[] {
 const FILLER = /^(a|an|and|are|as|at|be|by|for|in|is|it|of|on|or|so|the|this|to|was|with)$/;
 
 function slugOf(message: string): string {
-  const words =
-    message
-      .replace(/^\$\{.*/s, (code) => code.replace(/\B\p{Lu}/gu, " $&"))
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const isCode = message.startsWith("${");
+  const words = wordsIn((isCode ? message.replace(/\B[A-Z]/g, " $&") : message).toLowerCase());
   return words
     .filter((word) => !FILLER.test(word))
     .slice(0, 3)

@@ -47,18 +47,21 @@ export interface Hook extends HookFile {
 /** What a hook's files say, which holds for as long as their stamps do. */
 interface Reading extends Pick<Hook, "name" | "handlers" | "findings" | "files" | "print"> {
   rules: SourceRule[];
+  /** Empty where it cannot vouch for the reading. */
   stamp: string;
 }
 
 /** Far above any hand-written hook. */
 const MAX_ENTRY_LENGTH = 2_000_000;
 
-const readings = new Map<string, Reading>();
+/** What is known of hooks from earlier scans, by entry file. It is plain data, and so can be kept between runs. */
+export type Readings = Map<string, Reading>;
 
 /** Each hook is read as it is asked for, so the caller can give way between two. */
 export function* scanHooks(
   hooks: readonly HookFile[],
   storedLevels: readonly StoredLevel[],
+  readings: Readings,
 ): Generator<Hook> {
   const taken = { project: new Set<string>(), personal: new Set<string>() };
   for (const hook of hooks) {
@@ -66,7 +69,7 @@ export function* scanHooks(
     const wanted = taken[scope].has(hookName(file))
       ? `${basename(dirname(file))}-${hookName(file)}`
       : hookName(file);
-    const { stamp: _, ...reading } = readingOf(file, unique(wanted, taken[scope]));
+    const { stamp: _, ...reading } = readingOf(file, unique(wanted, taken[scope]), readings);
     const own = storedLevels.filter((stored) => stored.hook === file && stored.scope === scope);
     const rules = reading.rules.map((rule): HookRule => {
       const level = levelUnder(own, rule);
@@ -80,7 +83,7 @@ export function* scanHooks(
 
 /** The findings for a text that may not be saved yet. */
 export function lintSource(file: string, text: string): Finding[] {
-  return read(file, hookName(file), text).findings;
+  return read(file, hookName(file), () => text).findings;
 }
 
 function stampOf(files: string[]): string {
@@ -93,41 +96,38 @@ function stampOf(files: string[]): string {
 /** File times are coarse, so a file written this recently can change again under the same stamp. */
 const SETTLING_MS = 50;
 
-function readingOf(file: string, name: string): Reading {
+function readingOf(file: string, name: string, readings: Readings): Reading {
   const known = readings.get(file);
   if (known?.name === name && known.stamp === stampOf(known.files)) return known;
-  const startedAt = Date.now();
-  const found = readEntry(file, name);
-  const isSettled = found.files.every((each) => (statOf(each)?.ctimeMs ?? 0) < startedAt - SETTLING_MS);
-  const reading = { ...found, stamp: isSettled ? stampOf(found.files) : "" };
+  const reading = read(file, name, () => readFileSync(file, "utf8"));
   readings.set(file, reading);
   return reading;
 }
 
-function readEntry(file: string, name: string): Omit<Reading, "stamp"> {
-  let text: string;
+function read(file: string, name: string, load: () => string): Reading {
+  const settledAt = Date.now() - SETTLING_MS;
+  let text = "";
   try {
-    text = readFileSync(file, "utf8");
-  } catch (error) {
-    return unread(file, name, 0, failureFinding(file, "", error));
-  }
-  return read(file, name, text);
-}
-
-function read(file: string, name: string, text: string): Omit<Reading, "stamp"> {
-  const print = fingerprint(text);
-  try {
+    text = load();
     if (text.length > MAX_ENTRY_LENGTH) throw new Error(`it is over ${MAX_ENTRY_LENGTH / 1e6} MB`);
     const outline = outlineOf(file, withoutBom(text));
     const [rules, handlers, findings] = [rulesOf(outline, name), handlersOf(outline), lint(outline)];
-    return { name, print, rules, handlers, findings, files: [...outline.tracer.modules.read.keys()] };
+    const { modules } = outline.tracer;
+    const files = [...modules.read.keys()];
+    const isSure = !modules.lacksImport && files.every((each) => (statOf(each)?.ctimeMs ?? 0) < settledAt);
+    return {
+      name,
+      print: fingerprint(text),
+      rules,
+      handlers,
+      findings,
+      files,
+      stamp: isSure ? stampOf(files) : "",
+    };
   } catch (error) {
-    return unread(file, name, print, failureFinding(file, withoutBom(text), error));
+    const findings = [failureFinding(file, withoutBom(text), error)];
+    return { name, print: fingerprint(text), rules: [], handlers: [], findings, files: [file], stamp: "" };
   }
-}
-
-function unread(file: string, name: string, print: number, finding: Finding): Omit<Reading, "stamp"> {
-  return { name, print, rules: [], handlers: [], findings: [finding], files: [file] };
 }
 
 function handlersOf(outline: Outline): HookHandler[] {

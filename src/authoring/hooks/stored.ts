@@ -2,7 +2,7 @@
 import { fits, type Adjustment, type Says } from "../../../pi-bridge/adjustment.ts";
 import { LEVEL_OF_VOICE, VOICES, type Voice } from "../../../pi-bridge/hit.ts";
 import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
-import type { SourceRule } from "./rules.ts";
+import { UNSEEN, type SourceRule } from "./rules.ts";
 
 export function isAround(
   { event, handler }: Pick<Adjustment, "event" | "handler">,
@@ -45,8 +45,7 @@ export function groupOf<R extends SourceRule>(rule: SourceRule, rules: R[]): R[]
 /** The rules that a block of this one keeps from seeing the call. */
 export function hiddenBy<R extends SourceRule>(rule: SourceRule, rules: R[]): R[] {
   return rules.filter(
-    (other) =>
-      isAround(rule, other) && (rule.passage === undefined || rule.followers.includes(other.passage)),
+    (other) => isAround(rule, other) && (rule.passage === UNSEEN || rule.followers.includes(other.passage)),
   );
 }
 

@@ -56,8 +56,12 @@ export function isNothing(node: Node): boolean {
   return node.type === "NullLiteral" || (node.type === "Identifier" && node.name === "undefined");
 }
 
+export function wordsIn(text: string): string[] {
+  return text.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
 export function hasWords(text: string): boolean {
-  return /[\p{L}\p{N}]/u.test(text);
+  return wordsIn(text).length > 0;
 }
 
 /** A pattern for the bridge, in which `*` stands for any text. */

@@ -35,7 +35,7 @@ async function findingsIn(project: TestProject) {
   const { links } = await visitSessions(project.agentDir, {});
   for (const link of links) link.close();
   assert.equal(links.length, 1);
-  return observedFindings(links, [...scanHooks(discoverHooks(project).hooks, [])]);
+  return observedFindings(links, [...scanHooks(discoverHooks(project).hooks, [], new Map())]);
 }
 
 async function placesAfter(project: TestProject, steps) {

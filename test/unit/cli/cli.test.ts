@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, it } from "mocha";
 import { VERSION } from "../../../pi-bridge/version.ts";
 import { hooklens } from "../../support/cli.ts";
@@ -27,6 +28,19 @@ describe("the command line", () => {
       const { code, stdout, stderr } = await hooklens(project, args);
       assert.deepEqual([code, stdout], [2, ""], args);
       assert.match(stderr, message);
+    }
+  });
+
+  it("lists the same from what it kept, and sees each change to a hook or to what it imports", async () => {
+    const source = GUARD.replace(/"A parser.*?"/, "TEXT");
+    const project = new TestProject({ [HOOK]: `import { TEXT } from "../text.ts";\n${source}` });
+    const settledList = () => setTimeout(60).then(async () => (await hooklens(project, "list --json")).json);
+    await settledList();
+    for (const text of ["One.", "Two."]) {
+      project.write(".pi/text.ts", `export const TEXT = "${text}";`);
+      const rules = await settledList();
+      assert.equal(rules[0].message, text);
+      assert.deepEqual(await settledList(), rules);
     }
   });
 

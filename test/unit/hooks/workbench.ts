@@ -13,6 +13,7 @@ export const FIXTURES = join(REPO, "test/fixtures/hook-shapes");
 
 /** A project whose hooks are moved by carrying out their plans. */
 export class Workbench extends TestProject {
+  #readings = new Map();
   stored: Record<string, StoredLevelSpec> = {};
 
   /** Adds a hook from its text, or a folder from its files. */
@@ -31,7 +32,7 @@ export class Workbench extends TestProject {
     const levels = Object.entries(this.stored).map(([name, spec]) => {
       return { ...spec, name, rule: name, scope: "project" as const, file: "hooklens.jsonc", line: 1 };
     });
-    return [...scanHooks(discoverHooks(this).hooks, levels)];
+    return [...scanHooks(discoverHooks(this).hooks, levels, this.#readings)];
   }
 
   get rules() {

@@ -6,6 +6,7 @@ import { registerCommands } from "./commands/index.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { BacktestView } from "./views/backtest-view.ts";
 import { showBadges } from "./views/badges.ts";
+import { keepContextKeys } from "./views/context-keys.ts";
 import { showDecorations } from "./views/decorations.ts";
 import { showFindings } from "./views/findings.ts";
 import { showHits } from "./views/hits-view.ts";
@@ -44,6 +45,7 @@ export function activate({
   });
   const store = { sessions, projects, hits: new HitLog(sessions, projects, memory), memory };
 
+  keepContextKeys(store);
   const marks = new Marks(store);
   const backtests = new BacktestView();
   const report = new ReportView(sessions);

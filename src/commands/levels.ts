@@ -1,15 +1,17 @@
 /** The commands that move a rule along the ladder. */
 import type { Level } from "../../pi-bridge/levels.ts";
+import { setContext } from "../views/context-keys.ts";
 import { CODICONS } from "../views/levels.ts";
-import { canHardBlock, levelAbove, levelBelow, running, type Target } from "../views/target.ts";
+import { canHardBlock, running, type Target } from "../views/target.ts";
 import type { ListedRule } from "../window/projects.ts";
+import { levelAbove, levelBelow } from "../window/record.ts";
 import { plain } from "../window/text.ts";
-import { dotted, EFFECTS } from "../window/wording.ts";
+import { dotted, effectOf } from "../window/wording.ts";
 import type { Context } from "./context.ts";
 import { pick, pickRule } from "./pick.ts";
 
 export async function setLevel(context: Context, target: Target): Promise<void> {
-  const listed = await pickRule(context, target, "move", ({ kind }) => kind !== "automation");
+  const listed = await pickRule(context, target, "set the level of", ({ kind }) => kind !== "automation");
   await move(context, listed, target.level ?? (await pickLevel(context, listed)));
 }
 
@@ -64,6 +66,7 @@ async function move(
     () => offer,
   );
   if (level === "off" && rule.level !== "off") memory.update(`level ${key}`, rule.level);
+  await setContext("movedRule", true);
 }
 
 function pickLevel({ hits }: Context, listed: ListedRule): Promise<Level> {
@@ -76,6 +79,7 @@ function pickLevel({ hits }: Context, listed: ListedRule): Promise<Level> {
       level === rule.level && "current",
       level === suggestion?.level && `suggested: ${suggestion.reason}`,
     ),
-    detail: EFFECTS[level],
+    detail: effectOf(rule, level),
+    picked: level === rule.level,
   }));
 }

@@ -12,26 +12,33 @@ import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { ago, dotted } from "../window/wording.ts";
 
-/** Escape ends the command quietly, with a `CancellationError`. */
-export async function pick<T>(
-  placeHolder: string,
+/** An item that is `picked` starts out highlighted. Escape ends the command quietly, with a `CancellationError`. */
+export function pick<T>(
+  placeholder: string,
   values: readonly T[],
   itemOf: (value: T) => vscode.QuickPickItem,
 ): Promise<T> {
-  const items = values.map((value) => ({ ...itemOf(value), value }));
-  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
-  if (!picked) throw new vscode.CancellationError();
-  return picked.value;
+  const box = vscode.window.createQuickPick<vscode.QuickPickItem & { value: T }>();
+  box.placeholder = placeholder;
+  box.matchOnDescription = true;
+  box.items = values.map((value) => ({ ...itemOf(value), value }));
+  const start = box.items.find(({ picked }) => picked);
+  if (start) box.activeItems = [start];
+  box.show();
+  return new Promise<T>((resolve, reject) => {
+    box.onDidChangeSelection(([item]) => item && resolve(item.value));
+    box.onDidHide(() => reject(new vscode.CancellationError()));
+  }).finally(() => box.dispose());
 }
 
 /** The only value, without asking, or else the one that is picked. */
 export async function choose<T>(
-  placeHolder: string,
+  placeholder: string,
   values: readonly T[],
   itemOf: (value: T) => vscode.QuickPickItem,
 ): Promise<T> {
   const [first, second] = values;
-  return first !== undefined && second === undefined ? first : pick(placeHolder, values, itemOf);
+  return first !== undefined && second === undefined ? first : pick(placeholder, values, itemOf);
 }
 
 /** A rule is always asked for, even if there is only one, so that none changes unseen. */
@@ -73,14 +80,13 @@ export async function pickProject({ projects }: Store, { root }: Target): Promis
 
 export async function pickSession({ sessions }: Store, { sessionId }: Target): Promise<Session> {
   const named = sessionId === undefined ? undefined : sessions.get(sessionId);
+  if (named) return named;
+  await sessions.ready;
   if (sessions.all.length === 0) throw new Refusal("Pi has not run in this workspace yet.");
-  return (
-    named ??
-    choose("Session", sessions.all, ({ title, link, activeAt }) => ({
-      label: `$(${link ? "pulse" : "history"}) ${plain(title, 80)}`,
-      description: link ? "live" : ago(activeAt),
-    }))
-  );
+  return choose("Session", sessions.all, ({ title, link, activeAt }) => ({
+    label: `$(${link ? "pulse" : "history"}) ${plain(title, 80)}`,
+    description: link ? "live" : ago(activeAt),
+  }));
 }
 
 function nameOf({ layout }: Project): string {

@@ -11,6 +11,7 @@ import { running, type Target } from "../views/target.ts";
 import { draftsForCall, draftsForPath, presets } from "../window/deferred.ts";
 import { ruleKey } from "../window/projects.ts";
 import { plain } from "../window/text.ts";
+import { dotted } from "../window/wording.ts";
 import type { Context } from "./context.ts";
 import { pick, pickProject, pickRule } from "./pick.ts";
 
@@ -74,7 +75,9 @@ async function add(context: Context, project: Project, drafts: readonly Draft[])
     ({ name, title, section, spec }) => ({
       label: `$(${section === "rules" ? "shield" : "gear"}) ${plain(title)}`,
       description: plain(name),
-      detail: plain(JSON.stringify("when" in spec ? spec.when : spec, null, 1)),
+      detail: plain(
+        "when" in spec ? dotted(json(spec.when), spec.unless && `unless ${json(spec.unless)}`) : json(spec),
+      ),
     }),
   );
   const kind = draft.section === "rules" ? "declared" : "automation";
@@ -87,4 +90,8 @@ async function add(context: Context, project: Project, drafts: readonly Draft[])
     (change) => ({ Backtest: kind === "declared" && running("backtest", targetOf(change)) }),
   );
   await openRule(context, targetOf(made));
+}
+
+function json(value: unknown): string {
+  return JSON.stringify(value, null, 1);
 }

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Hit } from "../../pi-bridge/hit.ts";
-import { hookName } from "../../pi-bridge/layout.ts";
-import { DECLARED_RULES, type Loadout } from "../../pi-bridge/protocol.ts";
+import type { Loadout } from "../../pi-bridge/protocol.ts";
 import { oneLine, plural } from "../../pi-bridge/text.ts";
 import type { Session } from "../sessions/session.ts";
+import { nameOfHook } from "../sessions/stages.ts";
 import type { Slowest } from "../sessions/timeline.ts";
 import { mark, timelineChart } from "./chart.ts";
 import { formatCost, formatCount, formatDuration } from "./format.ts";
@@ -43,7 +43,7 @@ export function renderReport({ title, cwd, startedAt, timeline, hits }: Run, loa
           ${figure("Tokens", formatCount(tally.tokens), "cached ones included")}
           ${figure("Cost", formatCost(tally.cost), "as Pi reports it")}
           ${slowest("Slowest tool", slowestTool, (tool) => tool)}
-          ${slowest("Slowest hook", slowestHook, (file) => (file === DECLARED_RULES ? "declared rules" : hookName(file)))}
+          ${slowest("Slowest hook", slowestHook, nameOfHook)}
         </dl>
         <h2>Time per turn</h2>
         ${timelineChart(turns, hits)}

@@ -32,8 +32,10 @@ figcaption svg { vertical-align: -1px; }
 .hook { fill: var(--vscode-charts-purple); }
 .person { fill: transparent; stroke: var(--vscode-descriptionForeground); stroke-dasharray: 3 2; }
 .section { fill: var(--vscode-charts-blue); }
-.notify, .append-context { color: var(--vscode-charts-yellow); }
-.soft-block, .hard-block { color: var(--vscode-charts-red); }
+.notify { color: var(--vscode-hooklens-notifyForeground); }
+.append-context { color: var(--vscode-hooklens-appendContextForeground); }
+.soft-block { color: var(--vscode-hooklens-softBlockForeground); }
+.hard-block { color: var(--vscode-hooklens-hardBlockForeground); }
 
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 0 40px; align-items: start; }
 table { width: 100%; margin-top: 6px; border-collapse: collapse; table-layout: fixed; }

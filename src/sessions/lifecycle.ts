@@ -31,11 +31,6 @@ export class Lifecycle {
     this.#sessionId = sessionId;
   }
 
-  /** The turn in progress. */
-  get runningTurn(): TurnNode | undefined {
-    return this.#turn?.end === undefined ? this.#turn : undefined;
-  }
-
   /** `replayed` marks a record that was rebuilt from the session file. */
   add(record: TraceRecord, replayed = false): void {
     if (this.#suspended.length > 0) this.#resume();

@@ -1,5 +1,6 @@
 /** What a record means for the course of a run. */
-import type { HandlerRecord } from "../../pi-bridge/protocol.ts";
+import { hookName } from "../../pi-bridge/layout.ts";
+import { DECLARED_RULES, type HandlerRecord } from "../../pi-bridge/protocol.ts";
 
 export function startsRun(event: string): boolean {
   return event === "before_agent_start" || event === "agent_start" || event === "turn_start";
@@ -22,4 +23,9 @@ export function stopsCall({ event, blocked, threw }: HandlerRecord): boolean {
 /** A handler's own time, apart from any that it spent waiting for a person. */
 export function workMs({ ms, waitedMs = 0 }: HandlerRecord): number {
   return Math.max(0, ms - waitedMs);
+}
+
+/** What to call the `hook` of a handler's record. */
+export function nameOfHook(hook: string): string {
+  return hook === DECLARED_RULES ? "declared rules" : hookName(hook);
 }

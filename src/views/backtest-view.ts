@@ -4,6 +4,7 @@ import type { Backtest, BacktestHit } from "../sessions/backtest.ts";
 import { plain } from "../window/text.ts";
 import { ago, dotted } from "../window/wording.ts";
 import { card, facts, quoted } from "./cards.ts";
+import { setContext } from "./context-keys.ts";
 import { running } from "./target.ts";
 import { type Row, Tree } from "./tree.ts";
 
@@ -21,13 +22,13 @@ export class BacktestView implements vscode.Disposable {
         ? "This project has no past sessions to replay."
         : `It would have fired ${plural(hits.length, "time")} in ${plural(calls, "call")} of ${plural(sessions, "session")}.`;
     this.#tree.redraw();
-    await vscode.commands.executeCommand("setContext", "hooklens.hasBacktest", true);
+    await setContext("hasBacktest", true);
     await vscode.commands.executeCommand("hooklens.caught.focus");
   }
 
   async close(): Promise<void> {
     this.#result = undefined;
-    await vscode.commands.executeCommand("setContext", "hooklens.hasBacktest", false);
+    await setContext("hasBacktest", false);
   }
 
   dispose(): void {

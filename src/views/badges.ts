@@ -3,8 +3,8 @@ import * as vscode from "vscode";
 import { strictest } from "../../pi-bridge/levels.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
-import { Drawn } from "../window/drawn.ts";
 import { throttled } from "../window/throttle.ts";
+import { Drawn } from "./drawn.ts";
 import { keyOf, uriOf } from "./files.ts";
 import { colourOf } from "./levels.ts";
 import type { MarkedFile, Marks } from "./marks.ts";
@@ -13,14 +13,14 @@ const REST_MS = 300;
 
 export function showBadges(marks: Marks): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri[]>();
-  const drawn = new Drawn();
+  const drawn = new Drawn<vscode.FileDecoration>();
 
   // Naming each file, and not just "all", is what carries a badge up to a folder that is closed.
   const redraw = throttled(REST_MS, () => {
-    const files = drawn.replace(
-      new Map(Array.from(marks.files.values(), (each) => [each.file, badgeOf(each)])),
+    const changes = drawn.changesFor(
+      [...marks.files.values()].map((each) => [uriOf(each.file), badgeOf(each)]),
     );
-    if (files.length > 0) changed.fire(files.map(uriOf));
+    if (changes.length > 0) changed.fire(changes.map(([uri]) => uri));
   });
 
   function provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {

@@ -5,7 +5,7 @@ import type { ListedHit } from "../window/hit-log.ts";
 import type { ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { commandLink, markdown } from "../window/text.ts";
-import { accountOf, ago, dotted, EFFECTS, fullRecord, subjectOf } from "../window/wording.ts";
+import { accountOf, ago, dotted, effectOf, fullRecord, subjectOf } from "../window/wording.ts";
 import { shortPath } from "./files.ts";
 import { CODICONS } from "./levels.ts";
 import { type Action, action } from "./target.ts";
@@ -72,7 +72,7 @@ export function ruleCard(store: Store, listed: ListedRule): vscode.MarkdownStrin
       dotted(`$(${CODICONS[rule.level]}) **${quoted(rule.name)}**`, rule.scope, rule.kind),
       quoted(rule.message),
       facts({
-        Level: rule.kind !== "automation" && `${rule.level}. ${EFFECTS[rule.level]}`,
+        Level: rule.kind !== "automation" && `${rule.level}. ${effectOf(rule, rule.level)}`,
         State: project.stateOf(rule).text,
         Record: fullRecord(record),
         Suggestion: suggestion && `${suggestion.level}. ${suggestion.reason}`,

@@ -1,14 +1,14 @@
 /** Hits and rules name real paths, while a window may have opened the same files through a link. */
 import { statSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { sep } from "node:path";
 import * as vscode from "vscode";
 import { realPath } from "../authoring/files.ts";
-import { foldName, liesIn } from "../sessions/workspace.ts";
+import { foldName, pathWithin } from "../sessions/workspace.ts";
 
-const keys = new WeakMap<vscode.TextDocument, string>();
+const keys = new WeakMap<object, string>();
 
 /** Equal for every spelling of one file. */
-export function keyOf(file: string | vscode.TextDocument): string {
+export function keyOf(file: string | vscode.TextDocument | vscode.WorkspaceFolder): string {
   if (typeof file === "string") return foldName(file);
   let key = keys.get(file);
   if (key === undefined) {
@@ -23,11 +23,13 @@ export function documentOf(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => keyOf(document) === key);
 }
 
-/** The file as the Explorer knows it, so that it never opens twice under two names. */
+/** The file as it is open, or as the Explorer knows it, so that it never opens twice under two names. */
 export function uriOf(file: string): vscode.Uri {
-  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
-    const root = realPath(uri.fsPath);
-    if (liesIn(root, file)) return vscode.Uri.joinPath(uri, relative(root, file));
+  const document = documentOf(file);
+  if (document) return document.uri;
+  for (const folder of vscode.workspace.workspaceFolders ?? []) {
+    const rest = pathWithin(keyOf(folder), file);
+    if (rest !== undefined) return vscode.Uri.joinPath(folder.uri, rest);
   }
   return vscode.Uri.file(file);
 }
@@ -53,7 +55,7 @@ export function isFile(path: string): boolean {
 /** Opens a file at a line, counted from 0. */
 export async function showLine(file: string, line: number): Promise<void> {
   const selection = new vscode.Range(line, 0, line, 0);
-  await vscode.commands.executeCommand("vscode.open", documentOf(file)?.uri ?? uriOf(file), { selection });
+  await vscode.commands.executeCommand("vscode.open", uriOf(file), { selection });
 }
 
 /** A line from 0, without its indentation where the document is open. */

@@ -8,6 +8,7 @@ import type { ListedFinding } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
+import { Drawn } from "./drawn.ts";
 import { documentOf, isFile, keyOf, shortened, textRange, uriOf } from "./files.ts";
 import { action, type Target } from "./target.ts";
 
@@ -15,6 +16,7 @@ const REST_MS = 300;
 
 export function showFindings({ projects }: Store): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("Hooklens");
+  const drawn = new Drawn<vscode.Diagnostic[]>();
 
   /** The hook whose entry file this is. */
   function hookIn(document: vscode.TextDocument): { project: Project; file: string } | undefined {
@@ -34,20 +36,17 @@ export function showFindings({ projects }: Store): vscode.Disposable {
 
   const redraw = throttled(REST_MS, () => {
     const closed = projects.findings.filter(({ finding: { file } }) => !documentOf(file) && isFile(file));
-    collection.clear();
-    for (const [file, own] of Map.groupBy(closed, ({ finding }) => finding.file))
-      collection.set(
+    const wanted = [...Map.groupBy(closed, ({ finding }) => finding.file)].map(
+      ([file, own]): [vscode.Uri, vscode.Diagnostic[]] => [
         uriOf(file),
         own.map((listed) => diagnosticOf(listed)),
-      );
+      ],
+    );
     for (const document of vscode.workspace.textDocuments) {
-      const own = findingsIn(document);
-      if (own.length > 0)
-        collection.set(
-          document.uri,
-          own.map((listed) => diagnosticOf(listed, document)),
-        );
+      const own = findingsIn(document).map((listed) => diagnosticOf(listed, document));
+      if (own.length > 0) wanted.push([document.uri, own]);
     }
+    collection.set(drawn.changesFor(wanted));
   });
 
   function provideCodeActions(

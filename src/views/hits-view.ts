@@ -17,15 +17,17 @@ export function showHits(store: Store, marks: Marks): vscode.Disposable {
     const { hit, ruleKey } = listed;
     const rule = store.projects.rule(ruleKey)?.rule;
     const [place, another] = hit.places;
-    const subject = place && !another && hit.call?.tool !== "bash" ? basename(place.file) : subjectOf(hit);
+    const subject =
+      place && !another && hit.call?.tool !== "bash" ? basename(marks.fileOf(hit, place)) : subjectOf(hit);
+    const dismissed = store.hits.isDismissed(hit);
     const hitIds = [hit.id];
     return {
       id: hit.id,
       ruleKey,
       hitIds,
       label: plain(hit.rule),
-      description: plain(dotted(verdictOf(hit), plain(subject, 60), ago(hit.at))),
-      iconPath: hit.kind === "automation" ? new vscode.ThemeIcon("gear") : iconOf(hit.level),
+      description: plain(dotted(verdictOf(hit), plain(subject, 60), ago(hit.at), dismissed && "dismissed")),
+      iconPath: hit.kind === "automation" ? new vscode.ThemeIcon("gear") : iconOf(hit.level, dismissed),
       contextValue: traits({ ...(rule && ruleTraits(rule)), marked: marks.shows(hit) }),
       accessibilityInformation: { label: plain(dotted(hit.rule, hit.level, accountOf(hit), subjectOf(hit))) },
       click: running("openHit", { hitIds }),

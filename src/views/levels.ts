@@ -15,8 +15,8 @@ export function colourOf(level: Level, part: "Foreground" | "Background" = "Fore
   return new vscode.ThemeColor(level === "off" ? "disabledForeground" : `hooklens.${name}${part}`);
 }
 
-export function iconOf(level: Level): vscode.ThemeIcon {
-  return new vscode.ThemeIcon(CODICONS[level], colourOf(level));
+export function iconOf(level: Level, faded = false): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(CODICONS[level], colourOf(faded ? "off" : level));
 }
 
 export function warningIcon(severity: "warning" | "error" = "warning"): vscode.ThemeIcon {

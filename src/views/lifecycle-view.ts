@@ -3,19 +3,26 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { EVENTS, isEventName } from "../../pi-bridge/events.ts";
 import { LEVEL_OF_VOICE } from "../../pi-bridge/hit.ts";
-import { hookName } from "../../pi-bridge/layout.ts";
-import { strictest } from "../../pi-bridge/levels.ts";
-import { DECLARED_RULES } from "../../pi-bridge/protocol.ts";
+import { type Level, strictest } from "../../pi-bridge/levels.ts";
+import { DECLARED_RULES, type HandlerRecord } from "../../pi-bridge/protocol.ts";
 import { plural } from "../../pi-bridge/text.ts";
-import type { CallNode, EventNode, HandlerNode, LifecycleNode } from "../sessions/nodes.ts";
+import type {
+  CallNode,
+  EventNode,
+  Group,
+  HandlerNode,
+  LifecycleNode,
+  PromptNode,
+  TurnNode,
+} from "../sessions/nodes.ts";
 import type { Session } from "../sessions/session.ts";
+import { nameOfHook } from "../sessions/stages.ts";
 import {
   describeCall,
   describeEvent,
   describeHandler,
   describeSpan,
   describeTally,
-  isEventful,
 } from "../window/lifecycle-wording.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
@@ -77,37 +84,15 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
     if (node.kind === "handler") return handlerRow(node);
     const below = (expanded: boolean): Row =>
       node.children.length > 0 ? branch(expanded, () => rowsOf(session, node.id, node.children)) : {};
-    if (node.kind === "event") return { ...eventRow(node), ...below(isEventful(node)) };
-    if (node.kind === "call") return { ...callRow(node), ...below(false) };
+    if (node.kind === "event") return { ...eventRow(node), ...below(iconOfDeeds(node) !== undefined) };
     const underWay = node.end === undefined;
-    if (node.kind === "prompt") {
-      const label = plain(node.text, 80) || "Prompt";
-      const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
-      return {
-        id: idOf(node.id, last),
-        label,
-        description: describeSpan(node),
-        iconPath: icon("account"),
-        ...below(last),
-      };
-    }
-    const calls = node.children.flatMap((child) => (child.kind === "call" ? child : []));
-    const blocked = calls.some(({ outcome }) => outcome === "blocked");
-    const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
-    return {
-      id: idOf(node.id, underWay),
-      label: `Turn ${node.number}`,
-      current: underWay && session === latest,
-      description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
-      iconPath: underWay
-        ? icon("loading~spin")
-        : blocked
-          ? iconOf("hard-block")
-          : isEventful(node)
-            ? iconOf("notify")
-            : icon("check"),
-      ...below(underWay),
-    };
+    // A turn's calls come after a dozen events, and are what the reader is waiting on.
+    const current = underWay && session === latest && node.kind !== "prompt" && callsIn(node).length === 0;
+    if (node.kind === "call") return { ...callRow(node), ...below(false), current };
+    if (node.kind === "turn")
+      return { ...turnRow(node), ...below(underWay), id: idOf(node.id, underWay), current };
+    const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
+    return { ...promptRow(node), ...below(last), id: idOf(node.id, last) };
   }
 
   sessions.on("sessions", () => {
@@ -129,11 +114,34 @@ function droppedRows({ dropped }: Session): Row[] {
   return dropped > 0 ? [{ label, description: "every hit is kept", iconPath: icon("info") }] : [];
 }
 
+function promptRow(node: PromptNode): Row {
+  return {
+    label: plain(node.text, 80) || "Prompt",
+    description: describeSpan(node),
+    iconPath: icon("account"),
+  };
+}
+
+function turnRow(node: TurnNode): Row {
+  const calls = callsIn(node);
+  const blocked = calls.some(({ outcome }) => outcome === "blocked");
+  const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
+  return {
+    label: `Turn ${node.number}`,
+    description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
+    iconPath: node.end === undefined ? icon("loading~spin") : (iconOfDeeds(node) ?? icon("check")),
+  };
+}
+
+function callsIn({ children }: Group): CallNode[] {
+  return children.filter((child) => child.kind === "call");
+}
+
 function callRow(node: CallNode): Row {
   const { tool, summary, outcome, unsure, input } = node;
   const icons = {
     running: icon("loading~spin"),
-    completed: unsure ? icon("question") : isEventful(node) ? iconOf("notify") : icon("tools"),
+    completed: iconOfDeeds(node) ?? icon(unsure ? "question" : "tools"),
     failed: icon("close"),
     blocked: iconOf("hard-block"),
     unfinished: icon("debug-stop"),
@@ -163,17 +171,14 @@ function eventRow(node: EventNode): Row {
 }
 
 function handlerRow(node: HandlerNode): Row {
-  const { hook, said = [], blocked, threw, rewrote } = node.record;
+  const { hook, said = [], threw, rewrote } = node.record;
   const declared = hook === DECLARED_RULES;
   const { file = hook, line = 1 } = [threw, ...said].find((place) => place?.file) ?? {};
-  const spoken = said.filter(({ voice }) => voice !== "block").map(({ voice }) => LEVEL_OF_VOICE[voice]);
-  const level = blocked ? "hard-block" : strictest(spoken);
-  const quiet = icon(rewrote ? "diff" : "symbol-event");
   const open = rewrote ? running("showRewrite", { node }) : running("openPlace", { file, line });
   return {
-    label: declared ? "declared rules" : plain(hookName(hook)),
+    label: plain(nameOfHook(hook)),
     description: describeHandler(node),
-    iconPath: threw ? warningIcon("error") : level === "off" ? quiet : iconOf(level),
+    iconPath: iconOfDeeds(node) ?? icon("symbol-event"),
     contextValue: traits({ rewrote }),
     click: declared && !rewrote ? undefined : open,
     explain: () =>
@@ -182,4 +187,24 @@ function handlerRow(node: HandlerNode): Row {
         facts({ Threw: threw?.message, Source: declared ? "hooklens.jsonc" : `${shortPath(file)}:${line}` }),
       ]),
   };
+}
+
+/** The weightiest thing that a handler at or under the node did, which is what a reader looks for. */
+function iconOfDeeds(node: LifecycleNode): vscode.ThemeIcon | undefined {
+  const runs = runsUnder(node);
+  if (runs.some(({ threw }) => threw)) return warningIcon("error");
+  const level = strictest(runs.flatMap(levelsOf));
+  if (level !== "off") return iconOf(level);
+  return runs.some(({ rewrote }) => rewrote) ? icon("diff") : undefined;
+}
+
+function runsUnder(node: LifecycleNode): HandlerRecord[] {
+  return node.kind === "handler" ? [node.record] : node.children.flatMap(runsUnder);
+}
+
+/** A verdict that a stored level waived does not count. */
+function levelsOf({ blocked, said = [] }: HandlerRecord): Level[] {
+  return blocked
+    ? ["hard-block"]
+    : said.flatMap(({ voice }) => (voice === "block" ? [] : LEVEL_OF_VOICE[voice]));
 }

@@ -59,6 +59,8 @@ export class Marks implements vscode.Disposable {
     };
     store.hits.on("changed", reset);
     store.projects.on("changed", reset);
+    // A hit comes before its call makes the file, and outlasts it. VS Code watches the workspace anyway.
+    const disk = vscode.workspace.createFileSystemWatcher("**", false, true, false);
     this.#subscriptions = vscode.Disposable.from(
       this.#changed,
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("hooklens") && reset()),
@@ -68,10 +70,10 @@ export class Marks implements vscode.Disposable {
           this.#renames.push({ at: Date.now(), from: entryOf(oldUri), to: entryOf(newUri) });
         reset();
       }),
-      vscode.workspace.onDidDeleteFiles(reset),
-      vscode.workspace.onDidOpenTextDocument(
-        (document) => this.files.has(keyOf(document)) && this.#announce(),
-      ),
+      disk,
+      disk.onDidCreate(this.#announce),
+      disk.onDidDelete(this.#announce),
+      vscode.workspace.onDidOpenTextDocument(this.#announce),
     );
   }
 
@@ -138,7 +140,7 @@ export class Marks implements vscode.Disposable {
     followed.trackers.set(span, tracker);
     followed.active.add(tracker);
     followed.lines ??= new Lines(document.lineCount, (line) => document.lineAt(line).text);
-    return tracker.locate(followed.lines);
+    return tracker.locate(followed.lines, document.isDirty);
   }
 
   actionsOf({ hit, ruleKey, hitIds }: Mark): Action[] {

@@ -1,8 +1,10 @@
 /** What Hooklens offers unasked, once each: to install or upgrade the bridge, and to backtest a rule that changed. */
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { Descriptor } from "../../pi-bridge/protocol.ts";
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
+import type { Project } from "../project/project.ts";
 import type { Store } from "../window/store.ts";
 import { bridgeFix } from "./findings.ts";
 import { notify } from "./notify.ts";
@@ -21,20 +23,27 @@ export function makeOffers(store: Store, extensionId: string): vscode.Disposable
 }
 
 function offerBridge({ projects, memory }: Store, isNew: (offer: string) => boolean): void {
+  // Whoever removes a bridge does not want it offered straight back.
+  for (const project of projects.all)
+    if (SCOPES.some((scope) => project.bridge(scope))) isNew(offerOf("bridge-missing", project));
   for (const { project, finding } of projects.findings) {
     const fix = bridgeFix(project, finding);
     const hasRules = fix && project.rules.some(({ scope }) => scope === "project");
-    const offer = `offered ${finding.code} ${project.layout.root} ${VERSION}`;
+    const offer = offerOf(finding.code, project);
     const missing = finding.code === "bridge-missing";
     if (!fix || (missing && !hasRules) || memory.get(offer, false) || !isNew(offer)) continue;
     const message = missing
-      ? `The project ${basename(project.layout.root)} has rules for Pi. Install the Hooklens bridge to see them fire.`
+      ? `Pi has rules in ${basename(project.layout.root)}. Install the Hooklens bridge to see them fire.`
       : `The Hooklens bridge is older than the extension (${VERSION}).`;
     notify("info", message, {
       [fix.title]: running(fix.command, fix.target),
       "Don't Ask Again": () => memory.update(offer, true),
     });
   }
+}
+
+function offerOf(code: string, { layout }: Project): string {
+  return `offered ${code} ${layout.root} ${VERSION}`;
 }
 
 function offerUpgrade({ projects }: Store, { cwd, version, bridge }: Descriptor, extensionId: string): void {

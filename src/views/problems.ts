@@ -1,18 +1,15 @@
 /** Hits in the Problems panel, with the same actions as quick fixes. */
 import * as vscode from "vscode";
-import type { Hit } from "../../pi-bridge/hit.ts";
-import { Drawn } from "../window/drawn.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
 import { subjectOf } from "../window/wording.ts";
+import { Drawn } from "./drawn.ts";
 import { documentOf, isFile, keyOf, textRange, uriOf } from "./files.ts";
 import { type Mark, type Marks, messageOf } from "./marks.ts";
 
 const REST_MS = 300;
 const MAX_HOMELESS = 50;
-/** A hit comes before its call writes, so a file that is missing this soon may be about to appear. */
-const WRITE_MS = 5000;
 
 interface Problem {
   file: string;
@@ -22,16 +19,15 @@ interface Problem {
 
 export function showProblems(store: Store, marks: Marks): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("Hooklens hits");
-  const drawn = new Drawn();
+  const drawn = new Drawn<vscode.Diagnostic[]>();
   let problems: Problem[] = [];
 
   function inFiles(): Problem[] {
     return [...marks.files.values()].flatMap((marked) => {
       const { file } = marked;
+      if (!isFile(file)) return [];
       const document = documentOf(file);
-      const own = document ? marks.in(document) : marks.inClosed(marked);
-      const reachable = isFile(file) ? own : own.filter(({ hit }) => isAboutToWrite(hit));
-      return reachable.map((mark) => problemOf(file, mark));
+      return (document ? marks.in(document) : marks.inClosed(marked)).map((mark) => problemOf(file, mark));
     });
   }
 
@@ -60,13 +56,12 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
   const redraw = throttled(REST_MS, () => {
     const placed = inFiles();
     problems = [...placed, ...atRules(placed)];
-    const byFile = new Map<string, vscode.Diagnostic[]>();
-    for (const [file, own] of Map.groupBy(problems, (problem) => problem.file))
-      byFile.set(
-        file,
-        own.map(({ diagnostic }) => diagnostic),
-      );
-    collection.set(drawn.replace(byFile).map((file) => [uriOf(file), byFile.get(file)] as const));
+    const byFile = Map.groupBy(problems, ({ file }) => file);
+    collection.set(
+      drawn.changesFor(
+        [...byFile].map(([file, own]) => [uriOf(file), own.map(({ diagnostic }) => diagnostic)]),
+      ),
+    );
   });
 
   function provideCodeActions(
@@ -97,10 +92,6 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
   );
-}
-
-function isAboutToWrite({ outcome, at }: Hit): boolean {
-  return outcome === "ran" && Date.now() - at < WRITE_MS;
 }
 
 function problemOf(file: string, mark: Mark): Problem {

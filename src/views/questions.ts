@@ -6,8 +6,9 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Question } from "../../pi-bridge/protocol.ts";
+import { clip } from "../../pi-bridge/text.ts";
 import type { Session } from "../sessions/session.ts";
-import { commandLink, plain } from "../window/text.ts";
+import { beforeLinks, commandLink, plain } from "../window/text.ts";
 import { dotted } from "../window/wording.ts";
 import type { Texts } from "./texts.ts";
 
@@ -57,7 +58,7 @@ export class Questions implements vscode.Disposable {
     this.#open.set(id, { question, session, answer, closed });
     this.#status.show();
 
-    const title = `${askerOf(session)} ${plain(textOf(question), MAX_TEXT)} → ${linksOf(id, question)}`;
+    const title = `${beforeLinks(`${askerOf(session)} ${clip(lineOf(question), MAX_TEXT)}`)} → ${linksOf(id, question)}`;
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     const option = await vscode.window.withProgress(options, (_, cancel) => {
       cancel.onCancellationRequested(() => answer(null));
@@ -101,13 +102,18 @@ function textOf({ title, detail }: Question): string {
   return detail ? `${title}\n\n${detail}` : title;
 }
 
+/** A notification has one line, in which two commands must not read as one. */
+function lineOf(question: Question): string {
+  return plain(dotted(...textOf(question).split("\n")), Infinity);
+}
+
 function linksOf(id: number, question: Question): string {
   const label = (option: string): string => plain(option, 60).replaceAll("]", "］");
   const choices = dotted(
     ...question.options.map((option, index) => commandLink(label(option), "hooklens.answerWith", id, index)),
   );
   return dotted(
-    textOf(question).length > MAX_TEXT && commandLink("Read all", "hooklens.readQuestion", id),
+    lineOf(question).length > MAX_TEXT && commandLink("Read all", "hooklens.readQuestion", id),
     choices.length > MAX_LINKS ? commandLink("Answer", "hooklens.answer", id) : choices,
   );
 }

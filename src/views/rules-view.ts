@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { ListedFinding, ListedRule } from "../window/projects.ts";
+import { levelAbove, levelBelow } from "../window/record.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { dotted, fullRecord, hitCount } from "../window/wording.ts";
@@ -9,7 +10,7 @@ import { card, quoted, ruleCard } from "./cards.ts";
 import { shortened, shortPath } from "./files.ts";
 import { bridgeFix } from "./findings.ts";
 import { iconOf, warningIcon } from "./levels.ts";
-import { levelAbove, levelBelow, ruleTraits, running, traits } from "./target.ts";
+import { ruleTraits, running, traits } from "./target.ts";
 import { branch, type Row, Tree } from "./tree.ts";
 
 export function showRules(store: Store): vscode.Disposable {
@@ -19,7 +20,12 @@ export function showRules(store: Store): vscode.Disposable {
     const { rules, findings } = projects;
     // With no rule to run, a missing bridge is no problem yet, and the view's welcome says what to do.
     const relevant = findings.filter(({ finding }) => rules.length > 0 || finding.code !== "bridge-missing");
-    return [...findingRows(relevant), ...(projects.all.length > 1 ? groups(rules) : list("all", rules))];
+    const onlyBuiltIn = rules.length > 0 && rules.every(({ rule }) => rule.kind === "built-in");
+    return [
+      ...findingRows(relevant),
+      ...(projects.all.length > 1 ? groups(rules) : list("all", rules)),
+      ...(onlyBuiltIn ? [firstRuleRow()] : []),
+    ];
   });
 
   function list(id: string, rules: ListedRule[]): Row[] {
@@ -64,16 +70,26 @@ export function showRules(store: Store): vscode.Disposable {
   );
 }
 
+/** The self guard comes with the bridge, and would otherwise hide the welcome that says what to do next. */
+function firstRuleRow(): Row {
+  return {
+    label: "New Rule",
+    description: "or add a hook to .pi/extensions",
+    iconPath: new vscode.ThemeIcon("add"),
+    click: running("newRule"),
+  };
+}
+
 function findingRow({ project, finding }: ListedFinding): Row {
   const { file, line, severity } = finding;
   const message = shortened(finding.message, project.layout.root);
   const fix = bridgeFix(project, finding);
   return {
-    label: fix?.title ?? plain(message),
-    description: plain(fix ? message : `${shortPath(file)}:${line}`),
+    label: fix?.title ?? plain(`${basename(file)}:${line}`),
+    description: plain(message),
     iconPath: warningIcon(severity),
     click: fix ? running(fix.command, fix.target) : running("openPlace", { file, line }),
-    explain: () => card([quoted(message)]),
+    explain: () => card([quoted(message), quoted(`${shortPath(file)}:${line}`)]),
   };
 }
 

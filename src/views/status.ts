@@ -1,9 +1,8 @@
-/** The status bar item, and the context keys that the views' welcome texts and the walkthrough go by. */
 import * as vscode from "vscode";
-import { plural } from "../../pi-bridge/text.ts";
+import { oneLine, plural } from "../../pi-bridge/text.ts";
 import { formatCost, formatCount } from "../report/format.ts";
 import { describeTally } from "../window/lifecycle-wording.ts";
-import type { Store } from "../window/store.ts";
+import { hasBridge, type Store } from "../window/store.ts";
 import { throttled } from "../window/throttle.ts";
 import { dotted } from "../window/wording.ts";
 import { card, quoted } from "./cards.ts";
@@ -16,25 +15,20 @@ export function showStatus(store: Store): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("hooklens.status", vscode.StatusBarAlignment.Left);
   item.name = "Hooklens";
   item.command = "workbench.view.extension.hooklens";
-  const setContext = contextSetter();
 
   const redraw = throttled(REST_MS, () => {
     const { live } = sessions;
-    const bridged = projects.all.some((project) => project.bridge("project") ?? project.bridge("personal"));
-    const hasBridge = bridged || live.length > 0;
-    setContext({ hasBridge, needsBridge: !hasBridge && projects.all.length > 0, paired: live.length > 0 });
-
     const sum = (part: "tokens" | "cost"): number =>
       live.reduce((total, { tally }) => total + tally[part], 0);
     item.text = dotted(
-      pairingOf(store, hasBridge),
+      pairingOf(store),
       hits.all.length > 0 && plural(hits.all.length, "hit"),
       sum("tokens") > 0 && `${formatCount(sum("tokens"))} tokens`,
       sum("cost") > 0 && formatCost(sum("cost")),
     );
-    item.tooltip = tooltipOf(store, hasBridge);
+    item.tooltip = tooltipOf(store);
     // A project that has nothing to do with Pi gets no item.
-    if (hasBridge || projects.rules.length > 0 || sessions.mismatches.length > 0) item.show();
+    if (hasBridge(store) || projects.rules.length > 0 || sessions.mismatches.length > 0) item.show();
     else item.hide();
   });
 
@@ -45,20 +39,19 @@ export function showStatus(store: Store): vscode.Disposable {
   return item;
 }
 
-function pairingOf({ sessions: { live, mismatches, unreachable } }: Store, hasBridge: boolean): string {
+function pairingOf(store: Store): string {
+  const { live, mismatches, unreachable } = store.sessions;
   if (mismatches.length > 0) return "$(warning) Hooklens: version mismatch";
   if (live.length > 0) return `$(pulse) Hooklens: ${plural(live.length, "session")}`;
   if (unreachable.length > 0) return "$(warning) Hooklens: Pi is not answering";
-  return `$(debug-disconnect) Hooklens: ${hasBridge ? "waiting for Pi" : "no bridge"}`;
+  return `$(debug-disconnect) Hooklens: ${hasBridge(store) ? "waiting for Pi" : "no bridge"}`;
 }
 
-function tooltipOf(
-  { sessions: { live, mismatches, unreachable } }: Store,
-  hasBridge: boolean,
-): vscode.MarkdownString {
+function tooltipOf(store: Store): vscode.MarkdownString {
+  const { live, mismatches, unreachable } = store.sessions;
   const lines = [
     ...live.map(
-      ({ title, tally }) => `$(pulse) ${quoted(title.slice(0, 80))} · ${quoted(describeTally(tally))}`,
+      ({ title, tally }) => `$(pulse) ${quoted(oneLine(title, 80))} · ${quoted(describeTally(tally))}`,
     ),
     ...mismatches.map(({ cwd, version }) =>
       quoted(`Pi in ${cwd} runs bridge ${version}, which does not match.`),
@@ -69,21 +62,10 @@ function tooltipOf(
   ];
   if (lines.length > 0)
     return card(lines, live.length > 0 ? [action("Show Run Report", "showReport", {})] : []);
-  if (hasBridge)
+  if (hasBridge(store))
     return card(["Run `pi` in this folder, in any terminal. It pairs with this window by itself."]);
   return card(
     ["The bridge lets Hooklens see your hooks fire."],
     [action("Install Bridge", "installBridge", {})],
   );
-}
-
-function contextSetter(): (keys: Record<string, boolean>) => void {
-  const known = new Map<string, boolean>();
-  return (keys) => {
-    for (const [key, value] of Object.entries(keys)) {
-      if (known.get(key) !== value)
-        void vscode.commands.executeCommand("setContext", `hooklens.${key}`, value);
-      known.set(key, value);
-    }
-  };
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Level, rank } from "../../pi-bridge/levels.ts";
+import type { Level } from "../../pi-bridge/levels.ts";
 import type { Rule } from "../authoring/rule.ts";
 import type { LifecycleNode } from "../sessions/nodes.ts";
 import type { ListedRule } from "../window/projects.ts";
@@ -33,14 +33,6 @@ export function running(command: string, target: Target = {}): () => unknown {
 
 export function canHardBlock({ level, levels }: Rule): boolean {
   return level !== "hard-block" && levels.includes("hard-block");
-}
-
-export function levelAbove({ level, levels }: Rule): Level | undefined {
-  return levels.find((other) => rank(other) > rank(level));
-}
-
-export function levelBelow({ level, levels }: Rule): Level | undefined {
-  return levels.findLast((other) => rank(other) < rank(level));
 }
 
 /** What is offered wherever a hit shows in a file: as CodeLens, in the hover and as quick fixes. */

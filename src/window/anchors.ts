@@ -59,8 +59,11 @@ export class Tracker {
     this.#ran = ran;
   }
 
-  locate(lines: Lines): LineRange {
+  /** An `unsaved` document does not take in the call's write, so its lines are still the old ones. */
+  locate(lines: Lines, unsaved = false): LineRange {
     const { before, after } = this.#span;
+    const old = unsaved && !this.#anchor && !lines.find(after) && lines.find(before);
+    if (old && this.#ran) return within(old, lines);
     const unwritten = this.#ran && !this.#anchor && !lines.holds(after) && lines.holds(before);
     if (unwritten && !lines.find(after)) return within(before, lines);
 

@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
 import type { Hit } from "../../pi-bridge/hit.ts";
-import { recordOf, type RuleRecord } from "../sessions/record.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { type ListedRule, type Projects, ruleKey } from "./projects.ts";
+import { recordOf, type RuleRecord } from "./record.ts";
 
 export interface ListedHit {
   hit: Hit;

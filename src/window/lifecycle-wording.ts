@@ -4,7 +4,7 @@ import type { Voice } from "../../pi-bridge/hit.ts";
 import type { HandlerRecord } from "../../pi-bridge/protocol.ts";
 import { oneLine, plural } from "../../pi-bridge/text.ts";
 import { formatCost, formatCount, formatDuration } from "../report/format.ts";
-import type { CallNode, EventNode, Group, HandlerNode, LifecycleNode } from "../sessions/nodes.ts";
+import type { CallNode, EventNode, Group, HandlerNode } from "../sessions/nodes.ts";
 import type { Tally } from "../sessions/timeline.ts";
 import { dotted } from "./wording.ts";
 
@@ -45,7 +45,7 @@ export function describeHandler({ record, replayed }: HandlerNode): string {
 }
 
 /** What a handler did, the weightiest first. A verdict that a stored level waived is not among them. */
-export function deedsOf({ said = [], blocked, rewrote, threw }: HandlerRecord): string[] {
+function deedsOf({ said = [], blocked, rewrote, threw }: HandlerRecord): string[] {
   const spoken = said.flatMap(({ voice }) => (voice === "block" ? [] : DEEDS[voice]));
   return [
     ...(threw ? ["threw"] : []),
@@ -53,9 +53,4 @@ export function deedsOf({ said = [], blocked, rewrote, threw }: HandlerRecord): 
     ...(rewrote ? [`changed the ${rewrote.what}`] : []),
     ...new Set(spoken),
   ];
-}
-
-/** Whether any handler at or under the node did something, which is what a reader looks for. */
-export function isEventful(node: LifecycleNode): boolean {
-  return node.kind === "handler" ? deedsOf(node.record).length > 0 : node.children.some(isEventful);
 }

@@ -1,3 +1,4 @@
+import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { HitLog, Memory } from "./hit-log.ts";
 import type { Projects } from "./projects.ts";
@@ -8,4 +9,9 @@ export interface Store {
   projects: Projects;
   hits: HitLog;
   memory: Memory;
+}
+
+export function hasBridge({ sessions, projects }: Store): boolean {
+  const installed = projects.all.some((project) => SCOPES.some((scope) => project.bridge(scope)));
+  return installed || sessions.links.length > 0;
 }

@@ -11,6 +11,11 @@ export function plain(text: string, length = 300): string {
   return inert(oneLine(text, length));
 }
 
+/** Plain text that links can follow. A bracket left open would make the words after it part of the first link. */
+export function beforeLinks(text: string): string {
+  return text.replace(/\[(?![^\]]*\])/g, "［");
+}
+
 /** For hovers. With all of its punctuation escaped, not even a bare address becomes a link. */
 export function markdown(text: string): string {
   return inert(text)

@@ -1,5 +1,5 @@
-/** A redraw that proves slow rests this many times as long as it took, so that it never crowds out the host's other work. */
-const REST_PER_WORK = 5;
+/** A redraw that proves slow rests for longer, so that it does not crowd out the host's other work. */
+const SLOW_REST = { perWork: 5, longestMs: 200 };
 
 /**
  * Coalesces calls into one `redraw` in each `restMs`. Even the first waits a sixth of that, so that of the views that
@@ -13,7 +13,7 @@ export function throttled(restMs: number, redraw: () => void): () => void {
     const began = performance.now();
     redraw();
     const ended = performance.now();
-    restsUntil = ended + Math.max(restMs, (ended - began) * REST_PER_WORK);
+    restsUntil = ended + Math.max(restMs, Math.min((ended - began) * SLOW_REST.perWork, SLOW_REST.longestMs));
   };
   return () => {
     if (due) return;

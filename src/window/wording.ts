@@ -1,10 +1,12 @@
 /** How levels, hits and records are put into words, the same in every view. */
 import type { Answer, Hit } from "../../pi-bridge/hit.ts";
 import type { Level } from "../../pi-bridge/levels.ts";
+import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { plural } from "../../pi-bridge/text.ts";
-import type { RuleRecord } from "../sessions/record.ts";
+import type { ProjectRule } from "../project/inventory.ts";
+import type { RuleRecord } from "./record.ts";
 
-export const EFFECTS: Readonly<Record<Level, string>> = {
+const EFFECTS: Readonly<Record<Level, string>> = {
   off: "The call runs, and nobody is told.",
   notify: "The call runs, and you get a warning.",
   "append-context": "The call runs, you get a warning, and the model gets the message.",
@@ -20,6 +22,16 @@ const ANSWERS: Readonly<Record<Answer["choice"], string>> = {
   nobody: "Blocked, with nobody to ask",
   aborted: "Cancelled",
 };
+
+export function effectOf(rule: ProjectRule, level: Level): string {
+  const onFinish =
+    rule.kind === "declared" && alternatives(rule.declared.when).every(({ finishes }) => finishes);
+  if (!onFinish) return EFFECTS[level];
+  if (level === "off") return "The agent finishes, and nobody is told.";
+  return level === "notify"
+    ? "The agent finishes, and you get a warning."
+    : "The agent is sent back once, with the message.";
+}
 
 /** What became of the call, unless it simply ran. */
 export function verdictOf({ outcome, answer }: Hit): string | undefined {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { afterEach, describe, it } from "mocha";
 import { launchOn, withEditor } from "../support/editor/fixture.ts";
 import { see, seeNo } from "../support/editor/see.ts";
@@ -24,7 +25,7 @@ describe("hits in the editor", () => {
           hostile: { when: { writes: "hostile.txt" }, message: HOSTILE },
         },
       });
-      for (const name of ["follow", "typed", "hover", "fix", "twice"])
+      for (const name of ["follow", "typed", "hover", "fix", "twice", "before", "plain"])
         project.write(`notes/${name}.txt`, LINES);
       return launchOn(project.write("vault/ledger.txt", LINES).write("hostile.txt", LINES));
     },
@@ -102,7 +103,7 @@ describe("hits in the editor", () => {
     await seeNo(code.problems, /Careful/);
     await seeNo(code.explorer, /Hooklens: 1 hit/);
     await code.showHooklens();
-    await see(code.hits.rows, ["careful — fix.txt · just now"]);
+    await see(code.hits.rows, ["careful — fix.txt · just now · dismissed"]);
   });
 
   it("lists hits newest first, and takes one with no file to its rule", async () => {
@@ -130,6 +131,52 @@ describe("hits in the editor", () => {
     await see(code.editor.marks, []);
     await code.press("Undo");
     await see(code.editor.marks, ["two ⟵ Careful. ×2"]);
+  });
+
+  it("follows a file that is renamed, and goes to the rule once it is deleted", async () => {
+    await runPi(project, [edit("notes/before.txt", "gamma", "changed")]);
+    await code.open("notes/before.txt");
+    await code.run("File: Reveal Active File in Explorer View");
+    await code.menu(code.page.getByRole("treeitem", { name: "before.txt" }), "Rename...");
+    await code.page.locator(".explorer-item input").fill("after.txt");
+    await code.page.keyboard.press("Enter");
+    await see(code.tab, ["after.txt"]);
+    await see(code.editor.marks, ["changed ⟵ Careful."]);
+
+    await code.showHooklens();
+    await code.run("View: Focus Problems (Errors, Warnings, Infos)");
+    await see(code.problems, /after\.txt/);
+    rmSync(project.path("notes/after.txt"));
+    await see(code.problems, [/hooklens\.jsonc/, /Careful\. \(edit notes\/before\.txt\)/]);
+    await code.hits.row("after.txt").click();
+    await see(code.tab, ["hooklens.jsonc"]);
+  });
+
+  it("obeys its settings as they change", async () => {
+    const set = (settings: object) => project.write(".vscode/settings.json", JSON.stringify(settings));
+    await code.open("notes/plain.txt");
+    await runPi(project, [edit("notes/plain.txt", "beta", "changed")]);
+    await see(code.editor.lenses, /^careful/);
+    set({ "hooklens.marks.message": false, "hooklens.codeLens": false });
+    await see(code.editor.lenses, []);
+    await see(code.editor.marks, []);
+    await see(code.editor.gutter, ["notify"]);
+    set({ "hooklens.marks.hours": 0 });
+    await see(code.editor.gutter, []);
+    await see(code.hits.rows, [/^careful — plain\.txt/]);
+    set({});
+    await see(code.editor.marks, ["changed ⟵ Careful."]);
+  });
+
+  it("shows a long list a page at a time", async () => {
+    await runPi(project, [Array.from({ length: 105 }, (_, n) => write(`vault/${n}.txt`))]);
+    await see(code.hits.rows, /^wall — Blocked · 104\.txt/);
+    await code.hits.end();
+    await see(code.hits.rows, /· 5\.txt.*\nShow more — 5 not shown/);
+    await code.hits.row("Show more").click();
+    await see(code.hits.rows, /· 4\.txt/);
+    await code.hits.end();
+    await see(code.hits.rows, /· 0\.txt/);
   });
 
   it("shows markup in a message as text", async () => {

@@ -61,6 +61,11 @@ describe("changing rules in the editor", () => {
     await see(code.rules.rows, /^wall — soft-block/);
   });
 
+  it("takes two quick clicks one after the other", async () => {
+    await code.rules.row("wall").getByRole("checkbox").dblclick();
+    await see(code.notifications, [/from off to soft-block/, /from soft-block to off/]);
+  });
+
   it("reports a change with Show Diff and Undo", async () => {
     await code.run("Hooklens: Escalate to Hard Block", "nudge");
     await code.press("Show Diff", "nudge from notify to hard-block");

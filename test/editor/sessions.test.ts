@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { afterEach, before, describe, it } from "mocha";
 import { hook, launchOn, withEditor } from "../support/editor/fixture.ts";
 import { retry, see, seeNo } from "../support/editor/see.ts";
 import type { Workbench } from "../support/editor/workbench.ts";
 import { bash, Pi, runPi, startPi, write } from "../support/pi.ts";
 import { TestProject } from "../support/project.ts";
+import { SessionFile } from "../unit/sessions/support.ts";
 
 const HOSTILE = '<img src=x onerror="document.title=1"> [run](command:workbench.action.closeFolder)';
 
@@ -64,6 +66,19 @@ describe("sessions in the editor", () => {
       await code.backtest.press("Close Backtest");
     });
 
+    it("shows a long backtest's progress, and stops it on Cancel", async () => {
+      const long = new SessionFile(project).prompt("long").call("bash", { command: "cat a | tee notes/b" });
+      long.raw(`${JSON.stringify(long.entries[1])}\n`.repeat(200_000));
+      await code.run("Hooklens: What Would This Rule Have Caught?", "careful");
+      await see(code.notifications, /^Replaying careful: \d+ hits in \d+ calls/);
+      await code.press("Cancel", "Replaying");
+      await see(code.notifications, []);
+      rmSync(long.file);
+      await see(code.lifecycle.rows, /^Last night/);
+      await seeNo(code.lifecycle.rows, /^long/);
+      assert.deepEqual([await code.notifications(), await code.backtest.message()], [[], []]);
+    });
+
     it("draws the run report under its policy, with hostile text as text", async () => {
       await code.run("Hooklens: Show Run Report", "Last night");
       const report = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
@@ -84,11 +99,12 @@ describe("sessions in the editor", () => {
     it("lets the editor answer a soft block, which closes the terminal's dialog", async () => {
       const pi = await startPi(project);
       await see(code.status, /1 session/);
-      const results = pi.prompt([bash(`publish '${HOSTILE}'`)]);
+      const results = pi.prompt([bash(`publish '${HOSTILE} [Deny'`)]);
       await see(
         code.notifications,
         /Ask first\..*\[run\]\(command:.* Allow once · Allow for this session · Deny$/,
       );
+      await see(code.links, ["Allow once", "Allow for this session", "Deny"]);
       await code.press("Allow once");
       assert.deepEqual(await results, [{ isError: false, text: "stub ran" }]);
       await see(code.hits.rows, /^ask-first — Allowed once/);

@@ -18,11 +18,13 @@ export class Workbench {
   readonly hits: TreeView;
   readonly lifecycle: TreeView;
   readonly backtest: TreeView;
+  readonly walkthrough: Walkthrough;
 
   constructor(page: Page) {
     this.page = page;
     page.setDefaultTimeout(PATIENCE_MS);
     this.editor = new TextEditor(page);
+    this.walkthrough = new Walkthrough(page);
     [this.rules, this.hits, this.lifecycle, this.backtest] = ["Rules", "Hits", "Lifecycle", "Backtest"].map(
       (title) => new TreeView(page, title),
     );
@@ -31,6 +33,8 @@ export class Workbench {
   status = () => texts(this.page.locator(".statusbar-item[id*='hooklens']"));
   notifications = () => texts(this.page.locator(".notification-toast .notification-list-item-message"));
   choices = () => texts(this.page.locator(".quick-input-widget:visible .monaco-list-row"));
+  highlighted = () => texts(this.page.locator(".quick-input-widget:visible .monaco-list-row.focused"));
+  links = () => texts(this.page.locator(".notification-toast .notification-list-item-message a"));
   tab = () => texts(this.page.locator(".tab.active .label-name"));
   terminal = () => texts(this.page.locator(".xterm-rows > div"));
   problems = () => labels(this.page.locator(".markers-panel").getByRole("treeitem"));
@@ -187,6 +191,21 @@ class TextEditor {
   }
 }
 
+class Walkthrough {
+  readonly #steps: Locator;
+
+  constructor(page: Page) {
+    this.#steps = page.locator(".getting-started-step");
+  }
+
+  done = () => texts(this.#steps.locator(":scope:has(.complete) .step-title"));
+
+  async press(step: string, button: string) {
+    await this.#steps.getByRole("heading", { name: step }).click();
+    await this.#steps.locator(".monaco-button", { hasText: button }).click();
+  }
+}
+
 class TreeView {
   readonly #pane: Locator;
   /** Without the copies that stick to the top while the view scrolls. */
@@ -225,6 +244,11 @@ class TreeView {
     const row = this.row(text);
     if ((await row.getAttribute("aria-expanded")) === "false")
       await row.locator(".monaco-tl-twistie").click();
+  }
+
+  /** Scrolls to the last row. */
+  async end() {
+    await this.#pane.getByRole("tree").press("End");
   }
 
   /** Folds the whole view away, or brings it back, to make room for another. */

@@ -143,7 +143,6 @@ describe("history", () => {
     ]);
     assert.ok(outline(session.lifecycle.children).includes("  session_compact"));
     assert.deepEqual(session.tally, { tokens: 130, cost: 2.5, calls: 4, blocked: 1, failed: 1 });
-    assert.equal(session.lifecycle.runningTurn, undefined);
   });
 
   it("reads a tree only when asked, and then only what is new", async () => {

@@ -96,16 +96,18 @@ describe("the lifecycle tree", () => {
     ]);
   });
 
-  it("names the running turn, which a lost link interrupts and the next record resumes", () => {
+  it("interrupts the running turn when a link is lost, and resumes it at the next record", () => {
     const tree = build([...prompt("p"), ...turn("a"), event("turn_start"), start("b", "bash", "make")]);
-    assert.equal(tree.runningTurn?.number, 2);
+    const runs = () => tree.children[0].children.at(-1).end === undefined;
+    assert.ok(runs());
     tree.suspend();
-    assert.equal(tree.runningTurn, undefined);
+    assert.ok(!runs());
     assert.match(groups(tree.children).at(-1), /unfinished/);
     build([end("b")], tree);
-    assert.equal(tree.runningTurn?.number, 2);
+    assert.ok(runs());
     assert.match(groups(tree.children).at(-1), /completed/);
-    assert.equal(build([event("turn_end")], tree).runningTurn, undefined);
+    build([event("turn_end")], tree);
+    assert.ok(!runs());
   });
 
   it("sheds the oldest turns of one endless prompt, and counts what it shed", () => {

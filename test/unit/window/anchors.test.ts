@@ -35,6 +35,12 @@ describe("following a hit's lines", () => {
     assert.deepEqual(hit.locate(lines("axycdex")), { first: 1, last: 2 });
   });
 
+  it("keeps to the old lines of a document whose unsaved changes shut the write out", () => {
+    const hit = tracker();
+    assert.deepEqual(hit.locate(lines("mnabc"), true), { first: 3, last: 3 });
+    assert.deepEqual(hit.locate(lines("axyc")), { first: 1, last: 2 });
+  });
+
   it("finds a blocked call's old lines after they have moved", () => {
     assert.deepEqual(tracker(false).locate(lines("mnabc")), { first: 3, last: 3 });
   });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "mocha";
-import { commandLink, markdown, plain } from "../../../src/window/text.ts";
+import { beforeLinks, commandLink, markdown, plain } from "../../../src/window/text.ts";
 import { typedCall } from "../../../src/window/typed-call.ts";
 import { ago } from "../../../src/window/wording.ts";
 
@@ -13,6 +13,10 @@ describe("text in the editor", () => {
 
   it("is not fooled by a control character inside the markup", () => {
     assert.doesNotMatch(plain("[a]\u0007(command:b) $\u202e(bug)"), /[$\]]\(|\u202e/);
+  });
+
+  it("leaves no bracket open for a link that follows to close", () => {
+    assert.equal(beforeLinks("[a] [ -f x ] [[b"), "[a] [ -f x ] ［［b");
   });
 
   it("escapes all of Markdown's punctuation, and keeps line breaks without starting a code block", () => {

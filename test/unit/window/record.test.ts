@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "mocha";
 import { LEVELS } from "../../../pi-bridge/levels.ts";
-import { recordOf } from "../../../src/sessions/record.ts";
-import { hit, tick } from "./support.ts";
+import { recordOf } from "../../../src/window/record.ts";
+import { hit, tick } from "../sessions/support.ts";
 
 const rule = (level, fields = {}) => ({ kind: "declared", level, levels: [...LEVELS], ...fields });
 const many = (count: number, fields = {}) => Array.from({ length: count }, () => hit(fields));

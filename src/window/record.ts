@@ -15,12 +15,13 @@ export interface RuleRecord {
   suggestion: Suggestion | undefined;
 }
 
-export interface Suggestion {
-  direction: "up" | "down";
+interface Suggestion {
   level: Level;
   /** One sentence, with the counts that it rests on. */
   reason: string;
 }
+
+type Rungs = Pick<Rule, "level" | "levels">;
 
 /** The same call counts as a retry when it comes this soon after a block. */
 const RETRY_MS = 10 * 60_000;
@@ -30,7 +31,7 @@ const STEP_DOWN = { answers: 5, overriddenShare: 0.8 };
 const STEP_UP = { hits: 10 };
 
 /** `hits` are the rule's own, in any order. */
-export function recordOf(rule: Pick<Rule, "kind" | "level" | "levels">, hits: readonly Hit[]): RuleRecord {
+export function recordOf(rule: Rungs & Pick<Rule, "kind">, hits: readonly Hit[]): RuleRecord {
   const oldestFirst = hits.toSorted((a, b) => a.at - b.at);
   const sinceMoved = oldestFirst.slice(oldestFirst.findLastIndex((hit) => hit.level !== rule.level) + 1);
   return {
@@ -40,6 +41,14 @@ export function recordOf(rule: Pick<Rule, "kind" | "level" | "levels">, hits: re
     retries: countRetries(oldestFirst),
     suggestion: rule.kind === "automation" ? undefined : suggest(rule, sinceMoved.slice(-RECENT_HITS)),
   };
+}
+
+export function levelAbove({ level, levels }: Rungs): Level | undefined {
+  return levels.find((other) => rank(other) > rank(level));
+}
+
+export function levelBelow({ level, levels }: Rungs): Level | undefined {
+  return levels.findLast((other) => rank(other) < rank(level));
 }
 
 function isOverride({ answer }: Hit): boolean {
@@ -58,26 +67,23 @@ function countRetries(oldestFirst: readonly Hit[]): number {
   return retries;
 }
 
-function suggest(rule: Pick<Rule, "level" | "levels">, recent: readonly Hit[]): Suggestion | undefined {
-  const step = (direction: Suggestion["direction"], reason: string): Suggestion | undefined => {
-    const level =
-      direction === "up"
-        ? rule.levels.find((other) => rank(other) > rank(rule.level))
-        : rule.levels.findLast((other) => rank(other) < rank(rule.level));
-    return level && { direction, level, reason };
-  };
-
+function suggest(rule: Rungs, recent: readonly Hit[]): Suggestion | undefined {
+  const step = (level: Level | undefined, reason: string): Suggestion | undefined =>
+    level && { level, reason };
   if (rule.level !== "soft-block") {
     if (recent.length < STEP_UP.hits) return undefined;
-    return step("up", `It keeps firing: at least ${recent.length} hits at this level.`);
+    return step(levelAbove(rule), `It keeps firing: at least ${recent.length} hits at this level.`);
   }
   // A time-out, or a run with nobody to ask, says nothing of what people want.
   const overridden = recent.filter(isOverride).length;
   const denied = recent.filter(({ answer }) => answer?.choice === "denied").length;
   const answers = overridden + denied;
   if (answers >= STEP_DOWN.answers && overridden >= answers * STEP_DOWN.overriddenShare)
-    return step("down", `It was overridden ${overridden} of the last ${answers} times that it was answered.`);
+    return step(
+      levelBelow(rule),
+      `It was overridden ${overridden} of the last ${answers} times that it was answered.`,
+    );
   if (denied >= STEP_UP.hits && overridden === 0)
-    return step("up", `It was denied all of the last ${denied} times that it was answered.`);
+    return step(levelAbove(rule), `It was denied all of the last ${denied} times that it was answered.`);
   return undefined;
 }

@@ -19,8 +19,12 @@ export interface CommandResult {
 
 const WINDOWS = process.platform === "win32";
 
-/** The watchdog reads a pipe that only Pi holds. However Pi ends, the pipe closes and the whole group goes with it. */
-const LAUNCH = WINDOWS ? 'exec "$@"' : '{ read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec "$@" 3<&-';
+/**
+ * The watchdog reads a pipe that only Pi holds. However Pi ends, the pipe closes and the whole group goes with it. The
+ * pipe comes as standard input, since Bun, in Pi's standalone build, closes any further one twice.
+ */
+const WATCHDOG = "exec 3<&0; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 &";
+const LAUNCH = `${WINDOWS ? "" : WATCHDOG} exec "$@" 3<&- </dev/null`;
 
 /** A child that left the group may hold the output open for good. */
 const DRAIN_MS = 500;
@@ -33,9 +37,9 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
   const child = spawn(bash, ["-c", LAUNCH, "hooklens", ...argv], {
     cwd,
     detached: !WINDOWS,
-    stdio: ["ignore", "pipe", "pipe", "pipe"],
     windowsHide: true,
   });
+  child.stdin?.on("error", () => {});
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream?.setEncoding("utf8").on("data", (text: string) => {
@@ -47,7 +51,7 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
   let failure: string | undefined;
   const stop = (reason: string | undefined): void => {
     failure ??= reason;
-    if (!WINDOWS) child.stdio[3]?.destroy();
+    if (!WINDOWS) child.stdin?.end();
     else if (child.exitCode === null)
       spawn("taskkill", ["/F", "/T", "/PID", String(child.pid)]).on("error", () => {});
     if (reason && !WINDOWS) child.kill("SIGKILL");

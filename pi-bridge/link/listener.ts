@@ -59,8 +59,8 @@ export class Listener {
     if (open.size === 0) process.off("exit", closeAll);
     this.#server.close();
     try {
-      const paths = [this.#file, `${this.#file}.tmp`, this.#address.folder];
-      for (const path of paths) if (path) rmSync(path, { force: true, recursive: true });
+      for (const path of [this.#file, `${this.#file}.tmp`, ...this.#address.files])
+        rmSync(path, { force: true, recursive: true });
     } catch {
       // What is left is a stale descriptor, which clients clear away.
     }

@@ -73,7 +73,10 @@ describe("the bridge's pieces", () => {
   });
 
   it("listens on a named pipe on Windows", () => {
-    assert.deepEqual(addressFor("C:\\Users\\me", "abc", "win32"), { socket: "\\\\.\\pipe\\hooklens-abc" });
+    assert.deepEqual(addressFor("C:\\Users\\me", "abc", "win32"), {
+      socket: "\\\\.\\pipe\\hooklens-abc",
+      files: [],
+    });
   });
 
   it("names a hook after its file, or the folder of its entry point", () => {

@@ -1,11 +1,12 @@
-/** What each of Pi's tools does to files and programs. */
+/** What a call does to files and programs. */
 import { fileURLToPath } from "node:url";
 import type { Surroundings } from "../shell/analysis.ts";
 import type { Access, Effects } from "../shell/effects.ts";
 import { entryAt } from "../shell/files/disk.ts";
 import { searchFilter } from "../shell/files/ignore.ts";
 import { expandHome, resolvePath, type Host } from "../shell/files/paths.ts";
-import { analyseBash, analysePowerShell } from "../shell/index.ts";
+import { analyseBash, analyseDeeds, analysePowerShell } from "../shell/index.ts";
+import { deedsOf } from "./other-tools.ts";
 
 export interface Call {
   tool: string;
@@ -13,40 +14,43 @@ export interface Call {
   cwd: string;
 }
 
-export function effectsOf({ tool, input, cwd }: Call, host: Host, wrappers: readonly string[]): Effects {
+const FILE_TOOLS: ReadonlySet<string> = new Set(["read", "write", "edit", "grep"]);
+
+export function effectsOf(call: Call, host: Host, wrappers: readonly string[]): Effects {
+  const { tool, input, cwd } = call;
   const around: Surroundings = { host, wrappers, cwd: resolvePath(host, cwd, cwd) };
   const { command } = input;
   if (tool === "bash" && typeof command === "string") return analyseBash(command, around);
   if (tool === "powershell" && typeof command === "string") return analysePowerShell(command, around);
-  return { runs: [], accesses: fileAccesses(tool, input, around), unsure: [] };
+  const path = input["path"] ?? (tool === "grep" ? "." : undefined);
+  // An extension may give a tool of its own the name of one of Pi's.
+  if (!FILE_TOOLS.has(tool) || typeof path !== "string") return effectsOfOther(call, around);
+  return { runs: [], accesses: fileAccesses(call, path, around), unsure: [] };
 }
 
-function fileAccesses(tool: string, input: Call["input"], around: Surroundings): Access[] {
-  const { glob } = input;
-  const path = input["path"] ?? input["file_path"] ?? input["filePath"];
-  if (tool === "grep") {
+function fileAccesses({ tool, input }: Call, path: string, around: Surroundings): Access[] {
+  return placesOf(path, around, tool !== "write").map((place): Access => {
+    if (tool === "read") return { kind: "read", path: place };
+    if (tool !== "grep") return { kind: "write", path: place, text: () => textOf(tool, input) };
+    const { glob } = input;
     const search = { globs: typeof glob === "string" && glob ? [glob] : [], hidden: true, ignored: false };
-    return placesOf(typeof path === "string" ? path : ".", around, true).map((place) => ({
-      kind: "read",
-      path: place,
-      tree: { accepts: searchFilter(place, search) },
-    }));
-  }
-  if (typeof path !== "string") return [];
-  const kind = kindOf(tool);
-  if (!kind) return [];
-  return placesOf(path, around, tool !== "write").map((place) =>
-    kind === "read" ? { kind, path: place } : { kind, path: place, text: () => textOf(tool, input) },
-  );
+    return { kind: "read", path: place, tree: { accepts: searchFilter(place, search) } };
+  });
 }
 
-function kindOf(tool: string): Access["kind"] | undefined {
-  if (tool === "read" || tool === "write") return tool;
-  if (tool === "edit") return "write";
-  // The file tools that extensions add, such as `multi_edit` and `read_file`.
-  if (/(^|[\W_])(write|(multi)?edit|patch|replace|append|(create|delete)_file)($|[\W_])/i.test(tool))
-    return "write";
-  return /(^|[\W_])(read|view)($|[\W_])/i.test(tool) ? "read" : undefined;
+function effectsOfOther({ tool, input }: Call, outer: Surroundings): Effects {
+  const folder = input["cwd"] ?? input["workdir"];
+  const around = {
+    ...outer,
+    cwd: (typeof folder === "string" && placeOf(folder, outer, false)) || outer.cwd,
+  };
+  const deeds = deedsOf(
+    tool,
+    input,
+    (path) => placesOf(path, around, true),
+    () => textOf("", input),
+  );
+  return deeds.length > 0 ? analyseDeeds(deeds, around) : { runs: [], accesses: [], unsure: [] };
 }
 
 /** The text that a call to a tool other than the shell carries: what it writes, or else all of its input. */

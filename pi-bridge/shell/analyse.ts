@@ -2,7 +2,7 @@
 import { messageOf } from "../text.ts";
 import { Analysis, type Surroundings } from "./analysis.ts";
 import type { Context } from "./command.ts";
-import { LimitError, LIMITS, refusalFor, noText, type Effects } from "./effects.ts";
+import { LimitError, LIMITS, refusalFor, noText, type Effects, type Text } from "./effects.ts";
 import { Interpreter } from "./interpreter.ts";
 import { followPowerShell } from "./powershell.ts";
 import { Scope } from "./scope.ts";
@@ -13,6 +13,20 @@ export function analyseBash(source: string, around: Surroundings): Effects {
 
 export function analysePowerShell(source: string, around: Surroundings): Effects {
   return analyse(source, around, (context) => followPowerShell(source, context));
+}
+
+/** Something that a tool does: it runs a command line or a program's words, or does to files what a program would. */
+export type Deed = { runs: string | string[] } | { like: string[]; input: Text };
+
+export function analyseDeeds(deeds: readonly Deed[], around: Surroundings): Effects {
+  return analyse("", around, (context) => {
+    const { shell } = context;
+    for (const deed of deeds) {
+      if ("like" in deed) shell.imitate(deed.like, { ...context, input: deed.input });
+      else if (typeof deed.runs === "string") shell.script(deed.runs, context);
+      else shell.run(deed.runs, context);
+    }
+  });
 }
 
 function analyse(source: string, around: Surroundings, follow: (context: Context) => void): Effects {

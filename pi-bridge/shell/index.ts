@@ -1,4 +1,4 @@
 /** What the rules call. A bundle compiles all that is behind this file only at the first shell command. */
-export { analyseBash, analysePowerShell } from "./analyse.ts";
+export { analyseBash, analyseDeeds, analysePowerShell, type Deed } from "./analyse.ts";
 export { parseInvocation } from "./programs/invocation.ts";
 export { programNamed } from "./programs/table.ts";

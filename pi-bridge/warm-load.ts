@@ -7,7 +7,7 @@ import { cacheOf, type Cache } from "./cache.ts";
 // Not `import`, for the reason given in cache.ts.
 const { readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
-const { dirname } = process.getBuiltinModule("node:path");
+const path = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
 
 /** What `scripts/bundle.mjs` puts before the name of each part. */
@@ -50,7 +50,7 @@ export function warmLoad(bundle: string, use = ""): Loaded {
   const scope: Record<string, unknown> = {
     module,
     require: (id: string): unknown => process.getBuiltinModule(id) ?? createRequire(bundle)(id),
-    __dirname: dirname(bundle),
+    __dirname: path.dirname(bundle),
   };
 
   function run(key: string, body: string): unknown {

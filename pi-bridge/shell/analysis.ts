@@ -32,11 +32,13 @@ export class Analysis {
     folders: new Set<string>(),
     texts: new Map<string, Text[]>(),
     /** From a link, or a moved file's new path, to the path that it stands for. */
-    aliases: new Map<string, string>(),
+    links: new Map<string, string>(),
+    gitAliases: new Map<string, string>(),
   };
   /** Files that a search may or may not list, each with the way to find out. */
   readonly doubtful = new Map<string, Reach["spares"]>();
   readonly #standIns: Reach[] = [];
+  readonly #open: unknown[] = [];
   #depth = 0;
   #textDepth = 0;
 
@@ -53,6 +55,15 @@ export class Analysis {
     if (++this.#depth > LIMITS.nesting) throw new LimitError("nesting");
     const result = work();
     this.#depth--;
+    return result;
+  }
+
+  /** Follows a function, a script or an alias, unless it has started itself, which would show nothing new. */
+  once<T>(subject: unknown, follow: () => T): T | undefined {
+    if (this.#open.includes(subject)) return undefined;
+    this.#open.push(subject);
+    const result = follow();
+    this.#open.pop();
     return result;
   }
 
@@ -107,13 +118,13 @@ export class Analysis {
 
   /** There is no stepping out of a part that is not known, since it may hold slashes of its own. */
   #physical(path: string): string {
-    return path.includes(UNKNOWN) ? childOf(path, UNKNOWN) : realPath(this.host, this.#unalias(path));
+    return path.includes(UNKNOWN) ? childOf(path, UNKNOWN) : realPath(this.host, this.#original(path));
   }
 
-  #unalias(path: string): string {
-    if (this.made.aliases.size === 0) return path;
+  #original(path: string): string {
+    if (this.made.links.size === 0) return path;
     for (let above = path; above !== parentOf(above); above = parentOf(above)) {
-      const target = this.made.aliases.get(above);
+      const target = this.made.links.get(above);
       if (target !== undefined) return target + path.slice(above.length);
     }
     return path;
@@ -137,19 +148,21 @@ export class Analysis {
     }
     if (this.doubtful.size > 0) access.spares ??= this.doubtful.get(path);
     this.effects.accesses.push(access);
-    if (this.made.aliases.size === 0) return;
-    const original = entry ? childOf(this.#unalias(parentOf(path)), nameOf(path)) : this.#unalias(path);
+    if (this.made.links.size === 0) return;
+    const original = entry ? childOf(this.#original(parentOf(path)), nameOf(path)) : this.#original(path);
     if (original !== path) this.effects.accesses.push({ ...access, path: original });
   }
 
   isFolder(path: string): boolean {
-    return this.made.folders.has(path) || isFolder(this.#unalias(path));
+    return this.made.folders.has(path) || isFolder(this.#original(path));
   }
 
   /** What the file holds at this point of the command. */
   contents(path: string): Text {
     const made = this.made.texts.get(path);
-    return made ? this.joined(made) : this.lazy(() => readText(path) ?? UNKNOWN);
+    if (made) return this.joined(made);
+    const original = this.#original(path);
+    return this.lazy(() => readText(original) ?? UNKNOWN);
   }
 
   store(path: string, text: Text, append: boolean): void {

@@ -1,11 +1,13 @@
 /**
- * Walks a script as the shell would run it. No test is decided, so every branch counts as taken, and a loop goes
- * round once for each value that is known.
+ * Walks a script as the shell would run it. Every branch counts as taken, and a loop goes round once for each
+ * value that is known.
  */
 import type { AndOr, Assignment, Command, CompoundList, For, ParsedScript } from "unbash";
-import type { Function as ShellFunction, Pipeline, PipelineNode, Select, Statement, While } from "unbash";
+import type { Function as ShellFunction, Pipeline, Select, Statement, While, Word } from "unbash";
 import { inSubshell, withInput, type Context, type Shell } from "./command.ts";
 import { LimitError, linesOf, noText, UNKNOWN, unknownText, type Text } from "./effects.ts";
+import { chosenIn, endsRound, type Node } from "./filters.ts";
+import { isListed } from "./names.ts";
 import { applyProgram } from "./programs/apply.ts";
 import { redirected } from "./redirects.ts";
 import { parse } from "./syntax/full.ts";
@@ -16,8 +18,9 @@ import { expandText, expandWord, followSubstitutions } from "./words.ts";
 const MAX_LINES = 4500;
 
 export class Interpreter implements Shell {
-  /** The functions being followed, innermost last, each with the way to undo its `local` variables. */
-  readonly #calls = new Map<ShellFunction, (() => void)[]>();
+  /** For each function being followed, innermost last, the ways to undo its `local` variables. */
+  readonly #locals: (() => void)[][] = [];
+  #loops = 0;
   #hasBranched = false;
 
   script(source: string | ParsedScript, context: Context): Text {
@@ -43,13 +46,18 @@ export class Interpreter implements Shell {
   }
 
   #list({ commands }: { commands: readonly Statement[] }, context: Context): Text {
-    const follow = ({ command, background }: Statement): Text =>
-      this.#node(command, background ? inSubshell(context) : context);
-    return context.analysis.nested(() => context.analysis.joined(commands.map(follow)));
+    const { analysis } = context;
+    return analysis.nested(() => analysis.joined(commands.map((one) => this.#statement(one, context))));
   }
 
-  #node(node: PipelineNode | AndOr | CompoundList, context: Context): Text {
+  #statement({ command, background }: Statement, context: Context): Text {
+    return this.#node(command, background ? inSubshell(context) : context);
+  }
+
+  #node(node: Node, context: Context): Text {
     context.analysis.spend("steps", 1);
+    const chosen = this.#loops > 0 && chosenIn(node, context);
+    if (chosen) return context.analysis.joined(chosen.map((part) => this.#node(part, context)));
     switch (node.type) {
       case "Command":
         if (this.#hasBranched) this.#variants(node, context);
@@ -110,16 +118,20 @@ export class Interpreter implements Shell {
     return analysis.joined(
       commands.map((command, index) => {
         const before = scope.cwd;
-        const output = this.#node(command, context);
+        const isChoice =
+          index > 0 &&
+          isAssignment(command) &&
+          (operators[index - 1] === "||" || isTest(commands[index - 1]));
+        const output = isChoice ? this.#branches([command], context) : this.#node(command, context);
         if (operators[index - 1] === "||" && before !== start) scope.cwd = before;
         return output;
       }),
     );
   }
 
-  #branches(bodies: readonly CompoundList[], context: Context): Text {
+  #branches(bodies: readonly Node[], context: Context): Text {
     const branches = bodies.map((body) => ({ body, inner: inSubshell(context) }));
-    const outputs = branches.map(({ body, inner }) => this.#list(body, inner));
+    const outputs = branches.map(({ body, inner }) => this.#node(body, inner));
     context.scope.merge(branches.map(({ inner }) => inner.scope));
     this.#hasBranched = true;
     return context.analysis.joined(outputs);
@@ -143,34 +155,49 @@ export class Interpreter implements Shell {
 
   #for({ name, wordlist, body }: For | Select, context: Context): Text {
     const values = wordlist?.flatMap((word) => expandWord(word, context)) ?? context.scope.args.slice(1);
-    return this.#rounds(values, context, (value) => {
-      context.scope.set(name.value, [value]);
-      return this.#list(body, context);
-    });
+    return this.#rounds(values, context, (value) => this.#round(name.value, value, body, context));
   }
 
   #while({ clause, body }: While, context: Context): Text {
     const first = clause.commands[0]?.command;
     const test = first?.type === "AndOr" ? first.commands[0] : first;
-    const readsLines = test?.type === "Command" && test.name?.value === "read";
-    const lines = readsLines ? linesOf(context.input()) : [];
-    return this.#rounds(
-      lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), UNKNOWN] : lines,
-      context,
-      (line) => {
-        this.#list(
-          clause,
-          withInput(context, () => line),
-        );
-        return this.#list(body, readsLines ? withInput(context, noText) : context);
-      },
-    );
+    if (test?.type !== "Command" || test.name?.value !== "read")
+      return context.analysis.joined([this.#list(clause, context), this.#list(body, context)]);
+    const name = test.args.at(-1)?.text ?? "REPLY";
+    const lines = linesOf(context.input());
+    if (lines.length > MAX_LINES) lines.splice(MAX_LINES, Infinity, UNKNOWN);
+    return this.#rounds(lines, context, (line) => {
+      this.#list(
+        clause,
+        withInput(context, () => line),
+      );
+      return this.#round(name, context.scope.get(name)?.[0] ?? UNKNOWN, body, withInput(context, noText));
+    });
   }
 
   /** A loop with nothing to go over here and now still shows what its body would do. */
   #rounds(values: readonly string[], { analysis }: Context, round: (value: string) => Text): Text {
     analysis.spend("steps", values.length);
-    return analysis.joined((values.length > 0 ? values : [UNKNOWN]).map(round));
+    this.#loops++;
+    const outputs = (values.length > 0 ? values : [UNKNOWN]).map(round);
+    this.#loops--;
+    return analysis.joined(outputs);
+  }
+
+  #round(name: string, value: string, { commands }: CompoundList, context: Context): Text {
+    const { scope, analysis } = context;
+    scope.setForRound(name, value);
+    const outputs: Text[] = [];
+    analysis.nested(() =>
+      commands.some((statement) => {
+        const isLast = !statement.background && endsRound(statement.command, context);
+        outputs.push(this.#statement(statement, context));
+        return isLast;
+      }),
+    );
+    // After the loop, which round was the last is not certain.
+    if (scope.roundValue(name) !== undefined) scope.set(name, [value]);
+    return analysis.joined(outputs);
   }
 
   #command(node: Command, context: Context): Text {
@@ -195,30 +222,40 @@ export class Interpreter implements Shell {
   #start(words: readonly string[], context: Context): Text {
     if (words[0] === undefined) return noText;
     const definition = context.scope.functionNamed(words[0]);
-    return definition ? this.#call(definition, words, context) : applyProgram(words, context, true);
+    return definition
+      ? (context.analysis.once(definition, () => this.#call(definition, words, context)) ?? unknownText)
+      : applyProgram(words, context, true);
   }
 
   /** An assignment that follows `export`, `local` or their kin, as the word that these get. */
   #declare(assignment: Assignment, isLocal: boolean, context: Context): string {
     const { name } = assignment;
-    if (isLocal) [...this.#calls.values()].at(-1)?.unshift(context.scope.save(name));
+    if (isLocal) this.#locals.at(-1)?.push(context.scope.save(name));
     assign(assignment, context);
     return `${name}=${context.scope.get(name)?.[0] ?? ""}`;
   }
 
   #call(definition: ShellFunction, words: readonly string[], context: Context): Text {
-    // Inside a function, its own name is recursion, which shows nothing new.
-    if (this.#calls.has(definition)) return unknownText;
     const { scope } = context;
     const { args } = scope;
-    const undo = [(): void => void (scope.args = args)];
-    this.#calls.set(definition, undo);
-    scope.args = words;
+    scope.args = words.with(0, args[0] ?? "");
+    this.#locals.push([]);
     const output = this.#node(definition.body, context);
-    this.#calls.delete(definition);
-    for (const restore of undo) restore();
+    this.#locals
+      .pop()
+      ?.reverse()
+      .forEach((restore) => restore());
+    scope.args = args;
     return output;
   }
+}
+
+function isAssignment(node: Node): boolean {
+  return node.type === "Command" && !node.name;
+}
+
+function isTest(node: Node | undefined): boolean {
+  return node?.type === "Command" ? isListed("[ test", node.name?.text ?? "") : node?.type === "TestCommand";
 }
 
 /** The assignments before a command hold for it alone, so this gives the ways to undo them. */
@@ -237,11 +274,19 @@ function assign({ name, value, append, index }: Assignment, context: Context): v
   const before = append || index ? (scope.get(name) ?? []) : [];
   analysis.spend("text", before.length);
   if (value.type === "ArrayValue") {
-    scope.set(name, [...before, ...value.elements.flatMap((word) => expandWord(word, context))]);
+    scope.set(name, [...before, ...value.elements.flatMap((word) => elementsOf(word, context))]);
     return;
   }
   const text = expandText(value, context);
   const at = Math.min(index ? Number(expandText(index, context)) : 0, before.length);
   const place = at >= 0 ? at : before.length;
   scope.set(name, before.toSpliced(place, 1, append ? (before[place] ?? "") + text : text));
+}
+
+/** Of `[key]=value` only the value is kept, since an index that is not a number gives every element. */
+function elementsOf(word: Word, context: Context): string[] {
+  const isKeyed = word.text.startsWith("[") && word.text.includes("]=");
+  if (!isKeyed) return expandWord(word, context);
+  const text = expandText(word, context);
+  return [text.slice(text.indexOf("]=") + 2)];
 }

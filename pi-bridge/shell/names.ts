@@ -7,7 +7,7 @@
 export function entryIn(list: string, name: string): string | undefined {
   if (name === "" || name.includes(" ") || name.includes("|")) return undefined;
   for (let at = list.indexOf(name); at >= 0; at = list.indexOf(name, at + 1)) {
-    if (!" |".includes(list.charAt(at - 1)) || !" |=<>?@:".includes(list.charAt(at + name.length))) continue;
+    if (!" |".includes(list.charAt(at - 1)) || !" |=<>+?@:".includes(list.charAt(at + name.length))) continue;
     const end = list.indexOf(" ", at);
     return list.slice(list.lastIndexOf(" ", at) + 1, end < 0 ? list.length : end);
   }

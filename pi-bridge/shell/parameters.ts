@@ -23,7 +23,7 @@ export function parameterValues(part: ParameterExpansionPart, scope: Scope, expa
   const result = operation ? operate(values, operation, expand, whole !== undefined) : (values ?? [UNKNOWN]);
   if (operation?.type === "Default" && operation.operator.endsWith("=")) scope.set(name, result);
   if (prefix === "#" || (prefix === "!" && index !== undefined)) return [UNKNOWN];
-  return whole === "@" ? result : [result.join(" ")];
+  return whole === "*" || (result.length === 0 && !whole) ? [result.join(" ")] : result;
 }
 
 /** An index that is not a plain number could pick any element, so it gives them all. */

@@ -3,6 +3,7 @@ import type { Surroundings } from "./analysis.ts";
 import { UNKNOWN } from "./effects.ts";
 
 const MAX_OTHERS = 4;
+const roundValues = new WeakSet<string[]>();
 
 /** The state of one shell: its folder, variables and functions. A subshell sees its parent's and changes only its own. */
 export class Scope {
@@ -43,6 +44,18 @@ export class Scope {
   set(name: string, values: string[]): void {
     (this.#variables ??= new Map()).set(name, values);
     this.#others?.delete(name);
+  }
+
+  /** Sets a loop's variable. Each round is followed, so until it is set again it is certain to hold just this. */
+  setForRound(name: string, value: string): void {
+    const values = [value];
+    roundValues.add(values);
+    this.set(name, values);
+  }
+
+  roundValue(name: string): string | undefined {
+    const values = this.own(name);
+    return values && roundValues.has(values) ? values[0] : undefined;
   }
 
   /** Gives a way to put the variable back as it is now. */

@@ -4,7 +4,13 @@ import { inSubshell, type Context } from "./command.ts";
 import { UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";
-import { escapeWildcards, expandBraces, hasWildcard, unescapeWildcards } from "./files/wildcard.ts";
+import {
+  escapeWildcards,
+  expandBraces,
+  hasWildcard,
+  matchesWildcard,
+  unescapeWildcards,
+} from "./files/wildcard.ts";
 import { parameterValues } from "./parameters.ts";
 import type { Scope } from "./scope.ts";
 import { forEachChild } from "./syntax/full.ts";
@@ -35,13 +41,26 @@ function expandParts(word: Word, parts: readonly WordPart[], context: Context): 
     if (field === "") return [];
     const pattern = field.replaceAll(QUOTED, "");
     const found = hasWildcard(pattern) ? expandGlob(pattern, scope.cwd, analysis) : [];
-    return found.length > 0 ? found : unescapeWildcards(pattern);
+    return found.length > 0 ? withoutNegated(found, word) : unescapeWildcards(pattern);
   });
+}
+
+/** `!(a|b)` is expanded as `*`, and then what `a` or `b` would match in its place is left out. */
+function withoutNegated(paths: string[], { text, parts }: Word): string[] {
+  const negation = parts?.find((part) => part.type === "ExtendedGlob" && part.operator === "!");
+  if (negation?.type !== "ExtendedGlob") return paths;
+  const patterns = negation.pattern.split("|").map((choice) => text.replace(negation.text, () => choice));
+  return paths.filter((path) => !patterns.some((pattern) => matchesWildcard(pattern, path)));
 }
 
 /** A word where the shell neither splits nor globs, as in an assignment. */
 export function expandText(word: Word, context: Context): string {
   return atHome(word, textOf(word.parts, context) ?? word.value, context);
+}
+
+/** A word that is compared with text, in which only what is not quoted is a wildcard. */
+export function expandPattern(word: Word, context: Context): string {
+  return patternOf(word, context).replaceAll(QUOTED, "").replaceAll(SPLIT, " ");
 }
 
 function textOf(parts: readonly WordPart[] | undefined, context: Context): string | undefined {
@@ -81,7 +100,7 @@ function partPattern(part: WordPart, context: Context): string {
       return part.text;
     case "ExtendedGlob":
       if (part.operator === "@") return `{${part.pattern.replaceAll("|", ",")},${UNKNOWN}}`;
-      context.analysis.unsure("it has an extended glob");
+      if (part.operator !== "!") context.analysis.unsure("it has an extended glob");
       return "*";
     case "BraceExpansion": {
       const inner = part.parts?.map((one) => (one.type === "Literal" ? one.text : partPattern(one, context)));
@@ -136,7 +155,7 @@ function rawValuesOf(part: WordPart, context: Context): string[] {
       return analysis.nested(() =>
         parameterValues(part, scope, {
           text: (word) => expandText(word, context),
-          pattern: (word) => patternOf(word, context).replaceAll(QUOTED, "").replaceAll(SPLIT, " "),
+          pattern: (word) => expandPattern(word, context),
           spend: (amount) => analysis.spend("text", amount),
         }),
       );

@@ -50,8 +50,8 @@ export function readBytes(file: string, maxSize: number = LIMITS.size): Buffer |
   return stats.size === 0 ? Buffer.alloc(0) : attempt(() => readFileSync(file));
 }
 
-export function readText(file: string): string | undefined {
-  const bytes = readBytes(file);
+export function readText(file: string, maxSize?: number): string | undefined {
+  const bytes = readBytes(file, maxSize);
   return bytes && new TextDecoder().decode(bytes);
 }
 

@@ -1,5 +1,4 @@
 /** What git tracks, read from its index, since no program may be run. The format is that of gitformat-index(5). */
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { entryAt, readBytes, readText } from "./disk.ts";
 import { workTreeOf } from "./ignore.ts";
@@ -12,12 +11,17 @@ const MAX_INDEX_SIZE = 64_000_000;
 const AT = { version: 4, count: 8, entries: 12, hash: 40, flags: 60, name: 62 };
 const EXTENDED = 0x4000;
 
+interface Index {
+  top: string;
+  hashOf(relative: string): string | undefined;
+}
+
 /** Tells how files stand to the index of the work tree that holds `folder`. It is read at the first question. */
 export function fileStates(folder: () => string): (file: string) => FileState {
-  let known: { top: string; hashes: Map<string, string> } | undefined;
+  let known: Index | undefined;
   return (file) => {
     known ??= readIndex(workTreeOf(folder()) ?? folder());
-    const hash = known.hashes.get(below(known.top, file) ?? "");
+    const hash = known.hashOf(below(known.top, file) ?? "");
     if (hash === undefined) return "untracked";
     if (entryAt(file)?.isSymbolicLink()) return "unchanged";
     const bytes = readBytes(file);
@@ -29,18 +33,29 @@ export function fileStates(folder: () => string): (file: string) => FileState {
 }
 
 function blobHash(bytes: Buffer): string {
+  // Loading the module takes longer than most commands do, and few need it.
+  const { createHash } = process.getBuiltinModule("node:crypto");
   return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
-function readIndex(top: string): { top: string; hashes: Map<string, string> } {
+function readIndex(top: string): Index {
   const elsewhere = /^gitdir: (.+)/.exec(readText(childOf(top, ".git")) ?? "")?.[1] ?? ".git";
   const gitDir = /^(\/|[a-z]:)/i.test(elsewhere) ? elsewhere : posix.join(top, elsewhere);
   const index = readBytes(childOf(gitDir, "index"), MAX_INDEX_SIZE);
-  return { top, hashes: index && index.length > AT.entries ? parseIndex(index) : new Map() };
+  const entries = index && index.length > AT.entries ? entriesIn(index) : undefined;
+  return {
+    top,
+    hashOf(relative) {
+      const at = entries?.get(Buffer.from(relative).toString("latin1"));
+      return at === undefined ? undefined : index?.toString("hex", at + AT.hash, at + AT.flags);
+    },
+  };
 }
 
-function parseIndex(index: Buffer): Map<string, string> {
-  const hashes = new Map<string, string>();
+/** Where each entry starts, by the bytes of its name. */
+function entriesIn(index: Buffer): Map<string, number> {
+  const entries = new Map<string, number>();
+  const bytes = index.toString("latin1");
   const sharesPrefixes = index.readUInt32BE(AT.version) === 4;
   let name = "";
   for (
@@ -55,11 +70,11 @@ function parseIndex(index: Buffer): Map<string, string> {
       dropped = (dropped + 1) * 128 + (byte & 127);
       more = byte > 127;
     }
-    const end = index.indexOf(0, start);
+    const end = bytes.indexOf("\0", start);
     if (end < 0) break;
-    name = name.slice(0, name.length - dropped) + index.toString("latin1", start, end);
-    hashes.set(Buffer.from(name, "latin1").toString(), index.toString("hex", at + AT.hash, at + AT.flags));
+    name = name.slice(0, name.length - dropped) + bytes.slice(start, end);
+    entries.set(name, at);
     at = sharesPrefixes ? end + 1 : at + ((end - at + 8) & ~7);
   }
-  return hashes;
+  return entries;
 }

@@ -11,83 +11,128 @@ export interface Token {
   text: string;
   /** In a string, finds the expressions that are filled in. */
   holes?: RegExp;
+  /** For a line break, how far the next line is indented. */
+  indent?: number;
+  /** For an opening bracket, the place of the one that closes it. */
+  closer?: number;
 }
 
 const NAME = "abcdefghijklmnopqrstuvwxyz_$0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const PREFIXES = ["r", "b", "f", "u", "rb", "br", "rf", "fr"];
+const PAIRS = ["=>", "->", "||", "&&", "??", "?."];
 const PATTERN = /\/(?:\\.|\[[^\]\n]{0,40}\]|[^/\\\n[]){1,200}\//y;
 const SUBSTITUTION = /s\/(?:(?:\\.|[^/\\\n]){0,200}\/){2}/y;
 
 export function tokenise(code: string, language: Language): Token[] {
-  const tokens: Token[] = [];
-  for (let at = 0; at < code.length;) {
-    const char = code.charAt(at);
-    if (char === " " || char === "\t" || char === "\r") at++;
-    else at = skipped(code, at, language, tokens) ?? readToken(code, at, language, tokens);
+  return new Tokeniser(code, language).all();
+}
+
+class Tokeniser {
+  readonly #code: string;
+  readonly #language: Language;
+  readonly #tokens: Token[] = [];
+  /** The brackets that are not yet closed. */
+  readonly #open: Token[] = [];
+  #at = 0;
+
+  constructor(code: string, language: Language) {
+    this.#code = code;
+    this.#language = language;
   }
-  return tokens;
-}
 
-/** Where a comment or a regular expression that starts here ends. */
-function skipped(code: string, at: number, language: Language, tokens: Token[]): number | undefined {
-  if (language === "python") return code[at] === "#" ? endOf(code, "\n", at) : undefined;
-  if (language === "script") return code.startsWith("s/", at) ? past(SUBSTITUTION, code, at) : undefined;
-  if (code[at] !== "/") return undefined;
-  if (code[at + 1] === "/") return endOf(code, "\n", at);
-  if (code[at + 1] === "*") return endOf(code, "*/", at + 2) + 2;
-  const last = tokens.at(-1);
-  const isDivision = last && (last.kind === "mark" ? ")]".includes(last.text) : last.text !== "return");
-  const end = isDivision ? undefined : past(PATTERN, code, at);
-  if (end) tokens.push({ kind: "name", text: "RegExp" });
-  return end;
-}
-
-function endOf(code: string, closer: string, from: number): number {
-  const end = code.indexOf(closer, from);
-  return end < 0 ? code.length : end;
-}
-
-function past(pattern: RegExp, code: string, at: number): number | undefined {
-  pattern.lastIndex = at;
-  return pattern.test(code) ? pattern.lastIndex : undefined;
-}
-
-/** Adds the token that starts here, and gives its end. */
-function readToken(code: string, at: number, language: Language, tokens: Token[]): number {
-  let end = at;
-  while (NAME.includes(code[end] ?? " ")) end++;
-  const name = code.slice(at, end);
-  const isPrefix =
-    name === "" ||
-    (language === "python" && name.length <= 2 && "r b f u rb br rf fr".includes(name.toLowerCase()));
-  if (isPrefix && "\"'`".includes(code[end] ?? " "))
-    return readString(code, end, name.toLowerCase(), language, tokens);
-  if (name === "") end = endOfMark(code, at);
-  tokens.push({ kind: name === "" ? "mark" : "name", text: code.slice(at, end) });
-  return end;
-}
-
-function endOfMark(code: string, at: number): number {
-  if (code.startsWith("...", at)) return at + 3;
-  if (code.startsWith("=>", at)) return at + 2;
-  let end = at + 1;
-  if ("=!<>+*/|&:-".includes(code.charAt(at))) while (code[end] === "=") end++;
-  return end;
-}
-
-function readString(code: string, at: number, prefix: string, language: Language, tokens: Token[]): number {
-  const mark = code.charAt(at);
-  const quote = language === "python" && code.startsWith(mark.repeat(3), at) ? mark.repeat(3) : mark;
-  const endsWithLine = quote === mark && mark !== "`";
-  let end = at + quote.length;
-  for (let char = code[end]; char !== undefined; char = code[end]) {
-    if ((char === mark && code.startsWith(quote, end)) || (char === "\n" && endsWithLine)) break;
-    end += char === "\\" ? 2 : 1;
+  all(): Token[] {
+    for (let char = this.#code[0]; char !== undefined; char = this.#code[this.#at]) {
+      if (char === " " || char === "\t" || char === "\r") this.#at++;
+      else if (char === "\n") this.#lineBreak();
+      else if (!this.#skips(char)) this.#token(char);
+    }
+    for (const bracket of this.#open) bracket.closer = this.#tokens.length;
+    return this.#tokens;
   }
-  const body = code.slice(at + quote.length, end);
-  const text = prefix.includes("r") || !body.includes("\\") ? body : unescaped(body);
-  const holes = mark === "`" ? /\$\{([^{}]*)\}/ : prefix.includes("f") ? /\{([^{}]*)\}/ : undefined;
-  tokens.push({ kind: "string", text, holes });
-  return code[end] === mark ? end + quote.length : end;
+
+  #add(kind: Token["kind"], text: string): Token {
+    const token: Token = { kind, text, holes: undefined, indent: undefined, closer: undefined };
+    this.#tokens.push(token);
+    return token;
+  }
+
+  /** Blank lines and lines of comment are part of one break. In Python's brackets there is none. */
+  #lineBreak(): void {
+    const start = ++this.#at;
+    while (this.#code[this.#at] === " " || this.#code[this.#at] === "\t") this.#at++;
+    if (this.#language === "python" && this.#open.length > 0) return;
+    const last = this.#tokens.at(-1);
+    (last?.indent === undefined ? this.#add("mark", "\n") : last).indent = this.#at - start;
+  }
+
+  /** Passes a comment, a regular expression or the mark that joins two lines. */
+  #skips(char: string): boolean {
+    const next = this.#code[this.#at + 1];
+    if (char === "\\" && next === "\n") return this.#skipTo("\n", 1);
+    if (this.#language === "python") return char === "#" && this.#skipTo("\n", 0);
+    if (this.#language === "script") return char === "s" && next === "/" && this.#skipMatch(SUBSTITUTION);
+    if (char !== "/") return false;
+    if (next === "/") return this.#skipTo("\n", 0);
+    if (next === "*") return this.#skipTo("*/", 2);
+    const last = this.#tokens.at(-1);
+    const divides = last && (last.kind === "mark" ? ")]".includes(last.text) : last.text !== "return");
+    return !divides && this.#skipMatch(PATTERN);
+  }
+
+  #skipTo(text: string, beyond: number): true {
+    const end = this.#code.indexOf(text, this.#at + 1);
+    this.#at = end < 0 ? this.#code.length : end + beyond;
+    return true;
+  }
+
+  #skipMatch(pattern: RegExp): boolean {
+    pattern.lastIndex = this.#at;
+    if (!pattern.test(this.#code)) return false;
+    this.#at = pattern.lastIndex;
+    this.#add("name", "RegExp");
+    return true;
+  }
+
+  #token(char: string): void {
+    const code = this.#code;
+    const start = this.#at;
+    while (NAME.includes(code[this.#at] ?? " ")) this.#at++;
+    const name = code.slice(start, this.#at);
+    const isQuote = "\"'`".includes(code[this.#at] ?? " ");
+    if (isQuote && (name === "" || (this.#language === "python" && PREFIXES.includes(name.toLowerCase()))))
+      this.#string(name.toLowerCase());
+    else if (name === "") this.#mark(char);
+    else this.#add("name", name);
+  }
+
+  #mark(char: string): void {
+    const start = this.#at++;
+    if (this.#code.startsWith("...", start)) this.#at += 2;
+    else if (PAIRS.includes(this.#code.slice(start, start + 2))) this.#at++;
+    else if ("=!<>+*/|&:-".includes(char)) while (this.#code[this.#at] === "=") this.#at++;
+    const closed = ")]}".includes(char) && this.#open.pop();
+    if (closed) closed.closer = this.#tokens.length;
+    const token = this.#add("mark", this.#code.slice(start, this.#at));
+    if ("([{".includes(char)) this.#open.push(token);
+  }
+
+  #string(prefix: string): void {
+    const code = this.#code;
+    const mark = code.charAt(this.#at);
+    const quote =
+      this.#language === "python" && code.startsWith(mark.repeat(3), this.#at) ? mark.repeat(3) : mark;
+    const endsWithLine = quote === mark && mark !== "`";
+    const start = this.#at + quote.length;
+    let end = start;
+    for (let char = code[end]; char !== undefined; char = code[end]) {
+      if ((char === mark && code.startsWith(quote, end)) || (char === "\n" && endsWithLine)) break;
+      end += char === "\\" ? 2 : 1;
+    }
+    this.#at = code[end] === mark ? end + quote.length : end;
+    const body = code.slice(start, end);
+    const token = this.#add("string", prefix.includes("r") || !body.includes("\\") ? body : unescaped(body));
+    token.holes = mark === "`" ? /\$\{([^{}]*)\}/ : prefix.includes("f") ? /\{([^{}]*)\}/ : undefined;
+  }
 }
 
 function unescaped(body: string): string {

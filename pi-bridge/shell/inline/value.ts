@@ -1,4 +1,4 @@
-import { UNKNOWN } from "../effects.ts";
+import { UNKNOWN, type Text } from "../effects.ts";
 
 /** What an expression in inline code may be. */
 export interface Value {
@@ -12,9 +12,18 @@ export interface Value {
   key?: string;
   /** It is one of pathlib's paths. */
   isPath?: boolean;
+  /** It is what a command prints. */
+  output?: Text;
+  /** It is a function that the code defines. */
+  call?: (args: Value[]) => Value;
+  /** Its texts are made from those of another value, as a path's suffix is. */
+  origin?: { value: Value; change: (text: string) => string };
+  /** It is the answer to a question about another value's text. */
+  test?: { subject: Value; passes: (text: string) => boolean };
 }
 
-const MAX_TEXTS = 2000;
+export const MAX_TEXTS = 2000;
+const MAX_COMPARED = 20;
 
 export const NOTHING: Value = { texts: [] };
 
@@ -26,10 +35,51 @@ export function listOf(texts: readonly string[], isPath = false): Value {
   return { texts: [], items: texts.map((text) => ({ texts: [text], isPath })) };
 }
 
+export function tupleOf(items: Value[]): Value {
+  return { texts: [], items };
+}
+
+export function mapTexts(value = NOTHING, change: (text: string) => string, isPath = value.isPath): Value {
+  return { texts: value.texts.map(change), isPath, origin: { value, change } };
+}
+
+const RELATIONS = {
+  equals: (text: string, other: string) => text === other,
+  includes: (text: string, other: string) => text.includes(other),
+  startsWith: (text: string, other: string) => text.startsWith(other),
+  endsWith: (text: string, other: string) => text.endsWith(other),
+};
+
+/** Whether the subject stands so to the other value, or to any in a list of them. */
+export function testOf(subject: Value, relation: keyof typeof RELATIONS, other: Value): Value {
+  const members = other.items ?? [other];
+  const wanted = members.flatMap(({ texts }) => texts);
+  if (members.length > MAX_COMPARED || members.some(({ texts }) => texts.length !== 1)) return NOTHING;
+  const passes = (text: string): boolean => wanted.some((one) => RELATIONS[relation](text, one));
+  const { origin } = subject;
+  const test = origin
+    ? { subject: origin.value, passes: (text: string) => passes(origin.change(text)) }
+    : { subject, passes };
+  return { texts: [], test };
+}
+
+export function negated({ test }: Value): Value {
+  return { texts: [], test: test && { subject: test.subject, passes: (text) => !test.passes(text) } };
+}
+
+/** The keys of a dictionary, or else the members of a list. */
+export function membersOf({ items = [] }: Value): Value[] {
+  return items.map((item) => (item.key === undefined ? item : { texts: [item.key] }));
+}
+
+export function unnamed(value: Value): Value {
+  return value.key === undefined ? value : { ...value, key: undefined };
+}
+
 /** A value that may be any of these. */
 export function anyOf(values: readonly Value[]): Value {
   const [only] = values;
-  if (only && values.length === 1) return { ...only, key: undefined };
+  if (only && values.length === 1) return unnamed(only);
   const texts = [...new Set(values.flatMap((value) => value.texts))].slice(0, MAX_TEXTS);
   const items = values.some((value) => value.items)
     ? values.flatMap((value) => value.items ?? []).slice(0, MAX_TEXTS)

@@ -5,6 +5,7 @@ import { Scope } from "../scope.ts";
 import { parseInvocation } from "./invocation.ts";
 import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
+import { interpreterFor } from "./scripts.ts";
 import { programNamed } from "./table.ts";
 import { UNLISTED } from "./unlisted.ts";
 
@@ -37,8 +38,8 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
   const context: Context = { analysis, shell, scope, input, by: counts ? run : outer.by };
 
   const command = new Command(name, invocation, context);
-  const script = first.includes("/") && analysis.made.texts.get(command.locate(first));
-  if (script) return command.run([interpreterOf(analysis.joined(script)()), ...words]);
+  const interpreter = first.includes("/") && interpreterFor(command, first);
+  if (interpreter) return analysis.nested(() => command.run([interpreter, ...words]));
   // Naming a wrapper adds a reading of the command and takes none away, so a project cannot blind a personal rule.
   if (
     analysis.wrappers.length > 0 &&
@@ -57,10 +58,6 @@ function programOf(commandLine: string): string {
   return programName(commandLine.trim().split(" ")[0] ?? "");
 }
 
-function interpreterOf(script: string): string {
-  return /^#!\s*(?:\S*\/env\s+)?(\S+)/.exec(script)?.[1] ?? "sh";
-}
-
 function apply(command: Command): Text {
   const { analysis, invocation, operands } = command;
   const { dryRun, wraps, opaque, does } = invocation.program;
@@ -69,6 +66,7 @@ function apply(command: Command): Text {
   invocation.options.forEach(({ mark, value = "" }) => {
     if (mark.endsWith("<")) command.read(value);
     else if (mark === ">") command.write(value);
+    else if (mark === "+") command.write(value, { folder: true });
   });
   if (operands.length > 0) applyRoles(command);
 

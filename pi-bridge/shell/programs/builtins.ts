@@ -84,6 +84,16 @@ export function readLines({ operands: [name = "MAPFILE"], context, analysis }: C
   return noText;
 }
 
+/** Whether the shell will expand an alias is not known, so its name becomes a function that runs both ways. */
+export function alias(command: Command): Text {
+  for (const definition of command.operands) {
+    const [, name, body = ""] = /^([\w.-]+)=\s*(.+)/s.exec(definition) ?? [];
+    const expansion = `${body} `.startsWith(`${name} `) ? `command ${body}` : body;
+    if (name) command.script(`${name}() { ${expansion} "$@"\ncommand ${name} "$@"; }`, command.context);
+  }
+  return noText;
+}
+
 export function evaluate(command: Command): Text {
   return command.script(command.operands.join(" "), command.context);
 }

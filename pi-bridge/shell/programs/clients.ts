@@ -1,6 +1,7 @@
 /** Programs that talk to a server or a database. */
 import type { Command } from "../command.ts";
 import { nameOf } from "../files/paths.ts";
+import { filterFiles } from "./editing.ts";
 
 function nameInUrl(url: string): string {
   return nameOf(url.replace(/[?#].*/s, ""));
@@ -24,6 +25,17 @@ export function wget(command: Command): void {
     command.write(`${command.value("P") ?? "."}/${nameInUrl(url) || "index.html"}`);
 }
 
+/** `--from-file` takes a path, or `key=path`. */
+export function kubectl(command: Command): void {
+  for (const source of command.values("from-file"))
+    command.read(source.slice(source.indexOf("=") + 1), { tree: {} });
+}
+
+/** The key file is made, unless an option asks about one that exists. */
+export function sshKeygen(command: Command): void {
+  filterFiles(command, command.values("f"), !command.has("y l e i B F L Y"));
+}
+
 /** SQL may or may not change the database, so that is for `contains` to tell. The files of dot commands are plain. */
 export function sqlite(command: Command): void {
   const { context, operands, analysis } = command;
@@ -43,6 +55,10 @@ export function sqlite(command: Command): void {
     if (action === "restore") command.write(operands[0] ?? "");
     if (action === "read") scripts.push(file);
   }
+  for (const [, action = "", file = ""] of script.matchAll(
+    /\b(readfile|writefile|vacuum into)[ (]+'([^']+)'/gi,
+  ))
+    filterFiles(command, [file], action.toLowerCase() !== "readfile");
   if (scripts.length > 0) addInput(command, scripts);
   analysis.spend("text", script.length);
 }

@@ -57,7 +57,12 @@ export function move(command: Command): void {
   for (const { source, target } of transfers(command)) {
     command.write(source, { entry: true, tree: {} });
     command.write(target, { ...arrival(command, source), entry: true });
-    command.analysis.made.aliases.set(command.locate(target), command.locate(source));
+    const { links, texts } = command.analysis.made;
+    const [from, to] = [command.locate(source), command.locate(target)];
+    const text = texts.get(from);
+    links.set(to, from);
+    if (text) texts.set(to, text);
+    else texts.delete(to);
   }
 }
 
@@ -67,7 +72,7 @@ export function link(command: Command): void {
   for (const { source, target } of transfers(command, isLone ? [...operands, "."] : operands)) {
     const path = command.locate(target);
     command.write(target, { entry: true, folder: true });
-    analysis.made.aliases.set(
+    analysis.made.links.set(
       path,
       command.has("s") && !command.has("r")
         ? analysis.locate(parentOf(path), source)

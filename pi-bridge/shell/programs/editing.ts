@@ -1,13 +1,11 @@
-/** Programs that edit files by a script, a patch or a style. */
-import { extname } from "node:path";
+/** Programs that edit files by a script or a patch. */
 import type { Command } from "../command.ts";
 import { UNKNOWN, type Text } from "../effects.ts";
-import { ignoredBelow, onDemand, type Filter } from "../files/ignore.ts";
-import { nameOf, namesIn } from "../files/paths.ts";
-import { expandBraces, fit, hasWildcard } from "../files/wildcard.ts";
-import { isListed } from "../names.ts";
-import { plainRegExp } from "./listing.ts";
+import { nameOf } from "../files/paths.ts";
+import { MAX_TESTED, plainRegExp } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
+
+const MAX_LINES = 2000;
 
 /** An edit in place shows nobody the contents, so it is a write and no read, as with Pi's edit tool. */
 export function filterFiles(command: Command, files: readonly string[], inPlace: boolean): void {
@@ -28,7 +26,7 @@ export function sed(command: Command): Text | undefined {
   const { script, files } = scriptAndFiles(command);
   filterFiles(command, files, command.has("i"));
   if (["r ", "w ", "R ", "W "].some((action) => script.includes(action))) followSedFiles(command, script);
-  return command.has("i n") ? undefined : substitution(command, script, files);
+  return command.has("i") ? undefined : editedLines(command, files, () => sedEdit(command, script));
 }
 
 function followSedFiles(command: Command, script: string): void {
@@ -45,20 +43,53 @@ function followSedFiles(command: Command, script: string): void {
   }
 }
 
-/** The output of one plain `s/a/b/`, which is how paths are often rewritten on their way to another command. */
-function substitution(command: Command, script: string, files: readonly string[]): Text | undefined {
-  const [name, source = "", replacement = "", flags, ...more] = script.split(script.charAt(1));
-  if (name !== "s" || more.length > 0 || !/^g?$/.test(flags ?? "-") || /[\\&$]/.test(replacement))
-    return undefined;
+/** What becomes of a line: undefined if it is dropped. */
+type LineEdit = (line: string) => string | undefined;
+
+/** Paths are often picked or rewritten on their way to another command. What a harder script prints is not known. */
+function editedLines(command: Command, files: readonly string[], editOf: () => LineEdit | undefined): Text {
   return printLines(command, () => {
-    const pattern = plainRegExp(source, command.has("E") ? "extended" : "basic", flags);
-    const lines = inputLines(command, files);
-    const isSmall = lines.length < 2000 && lines.every((line) => line.length < 300);
-    return pattern && isSmall ? lines.map((line) => line.replace(pattern, replacement)) : [UNKNOWN];
+    const edit = editOf();
+    const lines = edit ? inputLines(command, files) : [];
+    const isSmall = lines.length < MAX_LINES && lines.every((line) => line.length < MAX_TESTED);
+    return edit && isSmall
+      ? lines.flatMap((line) => edit(line) ?? (line.includes(UNKNOWN) ? line : []))
+      : [UNKNOWN];
   });
 }
 
-export function awk(command: Command): void {
+/** For one plain `s/a/b/`, `/a/d` or `/a/p`. */
+function sedEdit(command: Command, script: string): LineEdit | undefined {
+  const dialect = command.has("E") ? "extended" : "basic";
+  const [, address, action] = /^\/(.*)\/([dp])$/.exec(script) ?? [];
+  if (address)
+    return command.has("n") === (action === "p")
+      ? keeping(plainRegExp(address, dialect), action === "p")
+      : undefined;
+  const [name, source = "", replacement = "", flags, ...more] = script.split(script.charAt(1));
+  if (name !== "s" || more.length > 0 || (flags !== "" && flags !== "g") || command.has("n"))
+    return undefined;
+  const pattern = plainRegExp(source, dialect, flags);
+  const template = replacement.replace(/\\(.)|[&$]/g, (mark, escaped?: string) =>
+    escaped === undefined ? `$${mark}` : /\d/.test(escaped) ? `$${escaped}` : escaped,
+  );
+  return pattern && ((line) => line.replace(pattern, template));
+}
+
+function keeping(pattern: RegExp | undefined, matches: boolean): LineEdit | undefined {
+  return pattern && ((line) => (pattern.test(line) === matches ? line : undefined));
+}
+
+/** For one plain `/a/`, `!/a/` or `{print $1}`. */
+function awkEdit(command: Command, script: string): LineEdit | undefined {
+  const [, not, address, field] = /^(!?)\/(.*)\/$|^\{\s*print \$(\d|NF)\s*\}$/.exec(script.trim()) ?? [];
+  if (address) return keeping(plainRegExp(address, "extended"), !not);
+  if (field === undefined) return undefined;
+  const separator = command.value("F") ?? /\s+/;
+  return (line) => [line, ...line.trim().split(separator)].at(field === "NF" ? -1 : Number(field)) ?? UNKNOWN;
+}
+
+export function awk(command: Command): Text {
   const { script, files } = scriptAndFiles(command);
   filterFiles(
     command,
@@ -71,6 +102,7 @@ export function awk(command: Command): void {
     else if (/>\s*$/.test(before) && (/\bprintf?\b/.test(before) || /^[\s)]*>/.test(before)))
       command.write(text);
   }
+  return editedLines(command, files, () => awkEdit(command, script));
 }
 
 /** An editor that is given commands may save; one that is only opened shows the file. */
@@ -125,40 +157,4 @@ export function gitApply(command: Command): void {
 export function applyPatch(command: Command): void {
   const patchText = command.operands[0] ?? command.context.input();
   for (const [, file = ""] of patchText.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)/gm)) command.write(file);
-}
-
-export interface Formatter {
-  /** The extensions of the files that it takes from a folder. */
-  takes: string;
-  /** The options with which it writes. Left out, it writes unless one of `checks` is given. */
-  writes?: string;
-  checks?: string;
-  ignoreFile?: string;
-}
-
-export function formatter({ takes, writes, checks, ignoreFile }: Formatter): (command: Command) => void {
-  return (command) => {
-    const isWrite = writes ? command.has(writes) : !(checks && command.has(checks));
-    const words =
-      command.operands.length > 0 || command.has("stdin-filepath stdin") ? command.operands : ["."];
-    for (const word of words.flatMap((pattern) => (pattern.startsWith("!") ? [] : expandBraces(pattern)))) {
-      const parts = word.split("/");
-      const wild = parts.findIndex(hasWildcard);
-      // Go writes `./...` for a folder and all below it.
-      const start =
-        parts.slice(0, wild >= 0 ? wild : parts.at(-1) === "..." ? -1 : undefined).join("/") || ".";
-      const folder = command.locate(start);
-      const isIgnored = onDemand(() => ignoredBelow(folder, ignoreFile ? [ignoreFile] : []));
-      const accepts: Filter = (relative, isFolder) => {
-        const name = nameOf(relative);
-        const glob = wild < 0 ? undefined : fit(parts.slice(wild), namesIn(relative));
-        const isTaken = isFolder
-          ? name !== "node_modules" && name !== ".git" && (glob?.leads ?? true)
-          : isListed(takes, extname(name).slice(1)) && (glob?.exact ?? true);
-        return isTaken && !isIgnored(relative, isFolder);
-      };
-      if (isWrite) command.write(start, { tree: { accepts }, folder: true, spares: () => true });
-      else command.read(start, { tree: { accepts } });
-    }
-  };
 }

@@ -82,7 +82,7 @@ function pathsOf(command: Command, operands = command.operands): readonly string
 
 export function checkout(command: Command): void {
   const [, ...later] = command.operands;
-  const named = command.has("b B orphan") ? [] : pathsOf(command);
+  const named = pathsOf(command);
   const paths = command.invocation.beforeDashes === undefined ? [...new Set([...named, ...later])] : named;
   if (paths.length > 0 && !command.has("b B orphan")) overwrite(command, paths);
   else switchBranch(command);
@@ -136,26 +136,73 @@ export function clean(command: Command): void {
   }
 }
 
-const NO_CONTENTS = "stat numstat shortstat name-only name-status summary quiet s";
+const NO_CONTENTS =
+  "stat numstat shortstat dirstat name-only name-status summary compact-summary raw quiet s";
 
 /** A diff shows a file that it names, and of a folder's files those that have changed. */
 export function diff(command: Command): Text | undefined {
-  const paths = command.has("no-index") ? command.operands : pathsOf(command);
-  if (
-    command.has("name-only") &&
-    command.invocation.path[0] === "diff" &&
-    paths.length === command.operands.length
-  ) {
-    return listFiles(command, targets(command, command.operands), (target) => inState(target, "changed"));
+  const named = command.has("no-index") ? command.operands : pathsOf(command);
+  const changed = (target: Target): Filter => inState(target, "changed");
+  const ofWorkTree = comparesWorkTree(
+    command,
+    command.operands.slice(0, command.operands.length - named.length),
+  );
+  if (command.has("name-only") && ofWorkTree) return listFiles(command, targets(command, named), changed);
+  if (command.has(NO_CONTENTS) && !command.has("p")) return undefined;
+  if (named.length === 0 && !ofWorkTree) {
+    command.analysis.unsure("the files that are staged or changed by a commit are not known");
+    return undefined;
   }
-  if (paths.length === 0 || (command.has(NO_CONTENTS) && !command.has("p"))) return undefined;
-  const shown = targets(command, paths);
-  for (const target of shown) {
-    command.read(target.word, { tree: { accepts: inState(target, "changed") }, folder: true });
-  }
+  const shown = targets(command, named.length > 0 ? named : [":/"]);
+  for (const target of shown) command.read(target.word, { tree: { accepts: changed(target) }, folder: true });
   // The headers are what `git apply` needs, should this be piped to it.
-  const files = listFiles(command, shown, unignored);
-  return printLines(command, () => linesOf(files()).map((file) => `diff --git a/${file} b/${file}`));
+  const files = listFiles(command, shown, named.length > 0 ? unignored : changed);
+  const folder = command.locate(".");
+  return printLines(command, () =>
+    linesOf(files())
+      .map((path) => below(folder, path) ?? path)
+      .map((file) => `diff --git a/${file} b/${file}`),
+  );
+}
+
+function comparesWorkTree(command: Command, revisions: readonly string[]): boolean {
+  if (command.invocation.path[0] !== "diff" || command.has("cached")) return false;
+  return revisions.length <= 1 && !revisions[0]?.includes("..");
+}
+
+/** The short form, in which the third column on is the path. */
+export function status(command: Command): Text | undefined {
+  if (!command.has("s")) return undefined;
+  const files = listFiles(command, targets(command, command.operands), (target) =>
+    inState(target, "changed", "untracked"),
+  );
+  return printLines(command, () => linesOf(files()).map((file) => ` M ${file}`));
+}
+
+/** For `git config alias.name value`. */
+export function configure({ operands, analysis }: Command): void {
+  const [key, value] = operands[0] === "set" ? operands.slice(1) : operands;
+  if (key?.startsWith("alias.") && value) analysis.made.gitAliases.set(key, value);
+}
+
+/** A subcommand that is not in the table may be an alias, given with `-c` or set earlier in the command line. */
+export function expandAlias(command: Command): Text | undefined {
+  const [name = ""] = command.operands;
+  const { gitAliases } = command.analysis.made;
+  const key = `alias.${name}`;
+  const given = command.values("c").findLast((setting) => setting.startsWith(`${key}=`));
+  const body = given?.slice(key.length + 1) ?? gitAliases.get(key);
+  if (body === undefined) return undefined;
+  const context = command.child();
+  const { args } = command.invocation;
+  context.scope.args = args.slice(args.indexOf(name));
+  return command.analysis.once(key, () =>
+    command.script(`${body.startsWith("!") ? body.slice(1) : `git ${body}`} "$@"`, context),
+  );
+}
+
+export function showStash(command: Command): void {
+  if (command.has("p")) command.analysis.unsure("the files in a stash are not known");
 }
 
 export function log(command: Command): void {
@@ -170,7 +217,9 @@ export function show(command: Command): Text | undefined {
     const path = /^(?::\d|[^:]*):([^/!^(].*)/.exec(word)?.[1];
     if (path) command.read(/^\.\.?\//.test(path) ? path : childOf(topOf(command), path));
   }
-  return isCatFile ? undefined : diff(command);
+  return isCatFile || (command.operands.some((word) => word.includes(":")) && pathsOf(command).length === 0)
+    ? undefined
+    : diff(command);
 }
 
 export function gitGrep(command: Command): Text | undefined {
@@ -195,6 +244,12 @@ export function lsFiles(command: Command): Text {
   return listFiles(command, targets(command, command.operands), (target) =>
     states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
   );
+}
+
+export function lsTree(command: Command): Text | undefined {
+  return command.has("name-only")
+    ? listFiles(command, targets(command, command.operands.slice(1)), unignored)
+    : undefined;
 }
 
 function listFiles(command: Command, chosen: readonly Target[], filterOf: (target: Target) => Filter): Text {

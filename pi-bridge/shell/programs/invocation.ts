@@ -30,7 +30,7 @@ export interface Invocation {
 type Spelling = Pick<Option, "names" | "mark">;
 
 const MAX_CLUSTER = 32;
-const MARKS = "=<>?@";
+const MARKS = "=<>+?@";
 const spellings = new Map<string, Spelling>();
 
 export function parseInvocation(program: Program, args: readonly string[]): Invocation {

@@ -1,12 +1,7 @@
 /** Programs that start other programs. */
 import { withInput, type Command } from "../command.ts";
-import { linesOf, noText, shown, UNKNOWN, type Text } from "../effects.ts";
-import { nameOf } from "../files/paths.ts";
-import { followCode } from "../inline/follow.ts";
-import type { Language } from "../inline/tokens.ts";
-import { followPowerShell } from "../powershell.ts";
+import { linesOf, noText, UNKNOWN, type Text } from "../effects.ts";
 import { setVariables } from "./builtins.ts";
-import { filterFiles } from "./editing.ts";
 import { inputLines, programPath } from "./printing.ts";
 import { UNLISTED } from "./unlisted.ts";
 
@@ -26,6 +21,11 @@ export function withVariables(command: Command): Text {
 /** `command -v` only looks a program up. */
 export function commandBuiltin(command: Command): Text {
   return command.has("v V") ? programPath(command) : command.run(command.operands);
+}
+
+/** For `mise exec node@22 -- …` and the like, where the command is what follows any `--`. */
+export function afterDashes(command: Command): Text {
+  return command.run(command.operands.slice(command.invocation.beforeDashes));
 }
 
 /** For `watch` and the like, which hand their words to a shell. */
@@ -124,72 +124,4 @@ function unquotedWords(text: string): string[] {
   if (![" ", "\t", '"', "'", "\\"].some((mark) => text.includes(mark))) return linesOf(text);
   const words = text.match(/(?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s"'\\])+/g) ?? [];
   return words.map((word) => word.replace(/["']|\\(.)/g, "$1"));
-}
-
-/** A script's text, if this command line made it. One from disk is read, and what it does is not followed. */
-function scriptText(command: Command, [file, ...args]: readonly string[]): string | undefined {
-  if (file === undefined || file === "-" || file === "/dev/stdin") return command.context.input();
-  command.read(file);
-  const path = command.locate(file);
-  if (command.analysis.made.texts.has(path)) return command.analysis.contents(path)();
-  // A package's script is that package's program, as when it is started by name.
-  const packaged =
-    path.includes("/node_modules/") && /^.*\/node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(path)?.[1];
-  if (packaged) command.run([packaged, ...args]);
-  else if (nameOf(file).includes(".")) command.run([file, ...args]);
-  else command.analysis.unsure(`what ${shown(file)} does cannot be seen`);
-  return undefined;
-}
-
-export function shell(command: Command): Text | undefined {
-  const { operands } = command;
-  const context = command.child();
-  const fromInput = !command.has("c") && (command.has("s") || operands.length === 0);
-  const source = command.has("c") ? operands[0] : scriptText(command, fromInput ? [] : operands);
-  context.scope.args = fromInput ? [command.name, ...operands] : operands.slice(command.has("c") ? 1 : 0);
-  return source === undefined
-    ? undefined
-    : command.script(source, fromInput ? withInput(context, noText) : context);
-}
-
-export function source(command: Command): Text | undefined {
-  const text = command.operands.length > 0 ? scriptText(command, command.operands) : undefined;
-  return text === undefined ? undefined : command.script(text, command.context);
-}
-
-export function powerShell(command: Command): void {
-  const { args } = command.invocation;
-  const start = args.findIndex((word) => /^(-c(ommand)?|\/\/?c)$/i.test(word));
-  followPowerShell(args.slice(start + 1).join(" "), command.child());
-}
-
-export function denoEval(command: Command): void {
-  followCode(command.operands[0] ?? "", "javascript", command.operands.slice(1), command);
-}
-
-/** For a language whose code comes after the option `e`, from a file or from the input. */
-export function interpreter(language: Language): (command: Command) => Text | undefined {
-  return (command) => {
-    const { operands, invocation } = command;
-    if (command.name === "python" && command.has("m")) {
-      const start = invocation.args.indexOf(
-        invocation.options.find(({ names }) => names.includes("m"))?.word ?? "",
-      );
-      const module = command.value("m") ?? "";
-      return command.run([
-        module,
-        ...invocation.args.slice(start + (invocation.args[start + 1] === module ? 2 : 1)),
-      ]);
-    }
-    const inline = command.values("e");
-    const isPrinted = command.name === "node" && command.has("p") && inline.length === 0;
-    const code =
-      inline.length > 0 ? inline.join("\n") : isPrinted ? operands[0] : scriptText(command, operands);
-    const args = inline.length > 0 ? operands : operands.slice(1);
-    // Perl and Ruby loop over the files that follow the code.
-    if (language === "script" && (command.has("n p a i") || code?.includes("<>")))
-      filterFiles(command, args, command.has("i"));
-    if (code !== undefined) followCode(code, language, args, command);
-    return undefined;
-  };
 }

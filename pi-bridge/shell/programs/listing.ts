@@ -7,6 +7,8 @@ import { childOf } from "../files/paths.ts";
 
 const MAX_LISTED = 2000;
 const MAX_VISITED = 20_000;
+/** A longer line is no path, and is never given to the agent's regular expressions. */
+export const MAX_TESTED = 300;
 
 export interface Selection {
   enters: (relative: string) => boolean;

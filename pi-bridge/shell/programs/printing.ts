@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { Command } from "../command.ts";
 import { linesOf, noText, UNKNOWN, type Text } from "../effects.ts";
 import { list, realPath } from "../files/disk.ts";
+import { isListed } from "../names.ts";
 
 export function printLines(command: Command, lines: () => readonly string[]): Text {
   return command.analysis.lazy(() => lines().concat("").join("\n"));
@@ -59,11 +60,30 @@ export function tee(command: Command): Text {
   return input;
 }
 
-/** Only a change of separators keeps the words that go through `tr`. */
+/** Only a change of separators or of letter case keeps the words that go through `tr`. */
 export function translate(command: Command): Text | undefined {
-  const [from, to, ...more] = command.operands.map(unescape);
-  if (from?.length !== 1 || more.length > 0 || (to ?? "").length > 1) return undefined;
-  return command.analysis.lazy(() => command.context.input().replaceAll(from, () => to ?? ""));
+  const { analysis, context } = command;
+  const [from = "", to = ""] = command.operands.map(unescape);
+  if (isListed("A-Z [:upper:]", from)) return analysis.lazy(() => context.input().toLowerCase());
+  if (from.length !== 1 || to.length > 1) return undefined;
+  return analysis.lazy(() => context.input().replaceAll(from, () => to));
+}
+
+/** One field, or one range of fields or characters. */
+export function cut(command: Command): Text {
+  return printLines(command, () => {
+    const range = /^(\d+)(-(\d*))?$/.exec(command.value("f") ?? command.value("c") ?? "");
+    if (!range) return [UNKNOWN];
+    const [, from, isRange, to] = range;
+    const separator = command.has("f") ? (command.value("d") ?? "\t") : "";
+    const end = isRange ? Number(to) || Infinity : Number(from);
+    const pick = (line: string): string =>
+      line
+        .split(separator)
+        .slice(Number(from) - 1, end)
+        .join(separator);
+    return inputLines(command, command.operands).map((line) => pick(line) || UNKNOWN);
+  });
 }
 
 export function listNames(command: Command): Text | undefined {
@@ -90,8 +110,11 @@ export function baseName(command: Command): Text {
   return printLines(command, () => [posix.basename(path, suffix)]);
 }
 
+export function folderOf(path: string): string {
+  return path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path);
+}
+
 export function folderName(command: Command): Text {
-  const folderOf = (path: string): string => (path.startsWith(UNKNOWN) ? UNKNOWN : posix.dirname(path));
   return printLines(command, () => command.operands.map(folderOf));
 }
 

@@ -6,7 +6,7 @@ export interface Program {
   /**
    * The options that have several spellings or take a value, as in `r|R|recursive t|target-directory=`. The mark at
    * the end says what the value is: `=` a word, `==` two words, `?` a word that must be attached, `<` a file that is
-   * read, `=<` a word and then such a file, `>` a file that is written, `@` a folder to work in.
+   * read, `=<` a word and then such a file, `>` a file that is written, `+` a folder that is added to, `@` a folder to work in.
    * `D:d,f` makes `-D` short for `-d -f`.
    */
   options?: string;

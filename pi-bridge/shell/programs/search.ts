@@ -6,11 +6,8 @@ import { onDemand, searchFilter, type Filter, type Search } from "../files/ignor
 import { nameOf } from "../files/paths.ts";
 import { matchesWildcard } from "../files/wildcard.ts";
 import { lookUp } from "../names.ts";
-import { filesBy, listBelow, plainRegExp } from "./listing.ts";
+import { filesBy, listBelow, MAX_TESTED, plainRegExp } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
-
-/** A longer line is no path, and is let through any filter untested. */
-const MAX_TESTED = 300;
 
 /** The types of ripgrep whose extensions are not just their name. */
 const TYPES: Record<string, string> = {
@@ -87,20 +84,23 @@ export function search(
   if (!command.has("files"))
     places.forEach(({ word, accepts }) => command.read(word, { tree: accepts && { accepts } }));
 
-  if (command.has("files files-with-matches files-without-match")) {
-    // Which files hold the pattern can change before the command runs, so any that is searched may be listed.
-    const spares = command.has("files-with-matches")
-      ? (file: string): boolean => lacksMatch(command, file)
-      : undefined;
-    return printLines(command, () =>
-      places.flatMap(({ word, path, accepts }) =>
-        accepts && command.analysis.isFolder(path)
-          ? listBelow(command, word, path, filesBy(accepts, spares))
-          : word,
-      ),
+  // Which files hold the pattern can change before the command runs, so any that is searched may be listed.
+  const files = (): string[] => {
+    const spares = command.has("files files-without-match v")
+      ? undefined
+      : (file: string): boolean => lacksMatch(command, file);
+    return places.flatMap(({ word, path, accepts }) =>
+      accepts && command.analysis.isFolder(path)
+        ? listBelow(command, word, path, filesBy(accepts, spares))
+        : word,
     );
-  }
-  if (paths.length > 1 || (filterFor && paths.length > 0) || command.has("o c q n")) return undefined;
+  };
+  if (command.has("files files-with-matches files-without-match")) return printLines(command, files);
+  if (paths.length > 1 || (filterFor && paths.length > 0))
+    return command.has("h q")
+      ? undefined
+      : printLines(command, () => files().map((file) => `${file}:${UNKNOWN}`));
+  if (command.has("o c q n")) return undefined;
   return printLines(command, () => {
     const matches = matcherOf(command);
     const isKept = (line: string): boolean => line.includes(UNKNOWN) || matches(line) !== command.has("v");

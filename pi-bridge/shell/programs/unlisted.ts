@@ -9,16 +9,25 @@ export const UNLISTED: Program = { opaque: true, does: guess };
 const OUTPUT = "-o --out --output --outfile --out-file --outputfile --output-file";
 const EDITING = "write fix in-place";
 
-/** A word that names a file is read, or written if it follows `--output` or the command says `--write`. */
-export function guess(command: Command): void {
+/** For `npm run name …`, whose further words go to a program that is not known. */
+export function guessAfterScript(command: Command): void {
   const { args } = command.invocation;
-  const edits = command.has(EDITING);
+  if (command.operands.length > 1) guess(command, args.slice(args.indexOf(command.operands[0] ?? "") + 1));
+}
+
+/** A word that names a file is read, or written if it follows `--output` or the command says `--write`. */
+export function guess(command: Command, args = command.invocation.args): void {
+  const { options } = command.invocation;
+  const explained = new Set(options.map(({ mark, value }) => mark && value));
+  const edits = args.some(
+    (word) => word.startsWith("--") && isListed(EDITING, word.slice(2).split("=")[0] ?? ""),
+  );
   args.forEach((word, index) => {
     const key = word.includes("=") ? /^[\w-]+(?==)/.exec(word)?.[0] : undefined;
     const option = key ?? args[index - 1] ?? "";
     const value = key ? word.slice(key.length + 1) : word;
     const path = value.startsWith("@") ? value.slice(1) : value;
-    if (path.startsWith("-") || path.includes(UNKNOWN) || path.includes("\n")) return;
+    if (explained.has(word) || path.startsWith("-") || path.includes(UNKNOWN) || path.includes("\n")) return;
     if (isListed(OUTPUT, option) && /\.\w+$/.test(path)) command.write(path);
     else if (edits && (!option.startsWith("--") || isListed(EDITING, option.slice(2))))
       command.write(path, { ifPresent: true, folder: true, spares: () => true });

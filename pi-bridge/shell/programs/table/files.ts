@@ -8,7 +8,7 @@ import type { Program, Programs } from "../program.ts";
 import { grep, ripgrep } from "../search.ts";
 
 const SEARCH_OPTIONS =
-  "e|regexp= f|file< A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match F|fixed-strings w|word-regexp x|line-regexp o|only-matching c|count q|quiet n|line-number l|files-with-matches";
+  "e|regexp= f|file< A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match F|fixed-strings w|word-regexp x|line-regexp o|only-matching c|count q|quiet n|line-number h|no-filename l|files-with-matches";
 export const GREP_OPTIONS = `${SEARCH_OPTIONS} r|R|recursive|dereference-recursive d|directories= include= exclude= exclude-dir= L|files-without-match E|extended-regexp P|perl-regexp`;
 
 export function files(): Programs {
@@ -61,7 +61,7 @@ export function files(): Programs {
     basename: { does: print.baseName },
     dirname: { does: print.folderName },
     "realpath readlink": { does: print.realName },
-    "stat file du df tree eza exa lsattr getfacl setfacl xattr namei": {},
+    "stat file du df tree eza exa lsattr getfacl setfacl xattr namei chattr inotifywait": {},
   };
 }
 
@@ -79,7 +79,8 @@ export function text(): Programs {
     tr: { does: print.translate },
     "wc nl rev od hexdump strings fold fmt expand unexpand column pr cmp comm cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum zcat bzcat xzcat zless json.tool":
       { operands: "read" },
-    "cut paste join": { options: "d|delimiter= f|fields= c|characters= b|bytes= t=", operands: "read" },
+    cut: { options: "d|delimiter= f|fields= c|characters|b|bytes=", operands: "read", does: print.cut },
+    "paste join": { options: "d|delimiters= t=", operands: "read" },
     "base64 base32 iconv pandoc": { options: "i|input< o|output> w|wrap= f= t=", operands: "read" },
     xxd: { options: "c= g= l= s= o=", oneDash: true, operands: "read write" },
     "split csplit": { options: "l= b= n= a= C=", operands: "read write" },

@@ -8,17 +8,25 @@ import { GREP_OPTIONS } from "./files.ts";
 
 export function gitCommands(): Program {
   const diff =
-    "p|u|patch s|no-patch U|unified? S= G= L= n|max-count= output> grep= author= format|pretty? stat";
+    "p|u|patch s|no-patch U|unified? S= G= L= n|max-count= output> grep= author= format|pretty? stat cached|staged";
   const stash: Program = { options: "m|message= u|include-untracked a|all", does: git.stash };
   return {
     options: "C@ c= git-dir= work-tree@ namespace= exec-path?",
     opaque: true,
+    does: git.expandAlias,
     subcommands: {
-      "status add fetch remote config init describe shortlog reflog rev-list ls-tree ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
+      status: { options: "s|short|porcelain v|verbose", does: git.status },
+      config: { options: "f|file=", does: git.configure },
+      "add fetch remote init describe shortlog reflog rev-list ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
         { options: "f|force A|all v|verbose p|prune" },
-      "pull merge cherry-pick revert worktree sparse-checkout filter-branch filter-repo lfs": {
+      "pull merge cherry-pick revert worktree sparse-checkout filter-repo lfs": {
         options: "m|message= i|interactive f|force r|rebase X= s= onto=",
         opaque: true,
+      },
+      "filter-branch": {
+        options: "f|force filter|tree-filter|index-filter|msg-filter|env-filter=",
+        opaque: true,
+        does: launch.scriptsIn("filter"),
       },
       rebase: { options: "x|exec= i|interactive X= s= onto=", opaque: true, does: launch.scriptsIn("exec") },
       submodule: { opaque: true, subcommands: { foreach: { wraps: 0, does: launch.throughShell } } },
@@ -45,7 +53,8 @@ export function gitCommands(): Program {
         subcommands: {
           "push save": stash,
           "pop apply branch": { opaque: true },
-          "list show drop clear create store": {},
+          show: { options: "p|patch", does: git.showStash },
+          "list drop clear create store": {},
         },
       },
       "apply am": { options: "p= directory= exclude= include=", operands: "read", does: gitApply },
@@ -61,6 +70,7 @@ export function gitCommands(): Program {
       },
       archive: { options: "o|output> format= prefix=", does: git.archive },
       "ls-files": { options: "m|modified o|others c|cached x|exclude=", does: git.lsFiles },
+      "ls-tree": { does: git.lsTree },
       "rev-parse": { does: git.revParse },
     },
   };

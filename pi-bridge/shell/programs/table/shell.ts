@@ -1,9 +1,12 @@
 /** The shell's own commands, and the programs that start others. */
 import * as builtin from "../builtins.ts";
+import { kubectl } from "../clients.ts";
 import { synchronise } from "../copying.ts";
-import { formatter } from "../editing.ts";
+import { formatter } from "../formatting.ts";
 import * as launch from "../launching.ts";
 import * as print from "../printing.ts";
+import * as script from "../scripts.ts";
+import { guessAfterScript } from "../unlisted.ts";
 import type { Program, Programs } from "../program.ts";
 
 export function shell(): Programs {
@@ -12,6 +15,7 @@ export function shell(): Programs {
     pushd: { does: builtin.pushFolder },
     popd: { does: builtin.popFolder },
     "export declare typeset local readonly": { does: builtin.declare },
+    alias: { does: builtin.alias },
     unset: { does: builtin.unset },
     set: { options: "o=", does: builtin.setArguments },
     shift: { does: builtin.shift },
@@ -19,12 +23,12 @@ export function shell(): Programs {
     "mapfile readarray": { options: "d= n= O= s= u=", does: builtin.readLines },
     eval: { optionsFirst: true, does: builtin.evaluate },
     trap: { does: builtin.trap },
-    "source .": { optionsFirst: true, does: launch.source },
+    "source .": { optionsFirst: true, does: script.source },
     echo: { optionsFirst: true, does: print.echo },
     printf: { options: "v=", optionsFirst: true, does: print.printf },
     pwd: { does: print.workingFolder },
     which: { does: print.programPath },
-    "true false : test [ exit return break continue wait sleep alias unalias type hash shopt umask ulimit let getopts jobs disown history clear":
+    "true false : test [ exit return break continue wait sleep unalias type hash shopt umask ulimit let getopts jobs disown history clear":
       {},
     "date seq expr bc yes uname hostname whoami id groups printenv nproc uptime free ps pgrep top lsof ss netstat man help whereis tput sync":
       {},
@@ -34,23 +38,26 @@ export function shell(): Programs {
 
 export function launchers(): Programs {
   const fromPackage: Program = {
-    options: "p|package= c|call= from= with= python= w|workspace= filter=",
+    options:
+      "p|package= c|call= from= with= python= w|workspace= filter= n|name= project= group= extra= env-file< directory@",
     wraps: 0,
     does: launch.fromPackage,
   };
   const install: Program = { options: "g|global D|save-dev f|force", opaque: true };
   const packageManager: Program = {
-    options: "C|prefix|cwd|dir@ w|workspace= F|filter= g|global f|force",
+    options:
+      "C|prefix|cwd|dir@ w|workspace= F|filter= g|global f|force tag= access= otp= registry= loglevel=",
     opaque: true,
     subcommands: {
       "exec|x|dlx": fromPackage,
       "install|i|add": install,
       "uninstall|remove|rm|un": install,
       "update|up|upgrade": install,
-      "run|run-script": { opaque: true },
+      "run|run-script": { opaque: true, does: guessAfterScript },
       "test|t": { opaque: true },
       publish: { options: "tag= access= otp=", opaque: true },
       "view|info|show": {},
+      pack: { options: "pack-destination+", opaque: true },
     },
   };
   const inContainer: Program = {
@@ -74,17 +81,21 @@ export function launchers(): Programs {
     },
     "env cross-env": { options: "u|unset= C|chdir@ S|split-string=", wraps: 0, does: launch.withVariables },
     command: { wraps: 0, does: launch.commandBuiltin },
-    "builtin nohup setsid busybox unbuffer chronic caffeinate noglob winpty fakeroot corepack ssh-agent": {
-      wraps: 0,
-    },
+    "builtin nohup setsid busybox unbuffer chronic caffeinate noglob winpty fakeroot corepack ssh-agent shx entr":
+      {
+        wraps: 0,
+      },
     exec: { options: "a=", wraps: 0 },
     time: { options: "f|format= o|output>", wraps: 0 },
     "nice ionice stdbuf": { options: "n|adjustment= c|class= i= o= e=", wraps: 0 },
     "strace ltrace xvfb-run": { options: "o> e= p= s=", wraps: 0 },
     timeout: { options: "s|signal= k|kill-after=", wraps: 1 },
-    "taskset chrt chroot": { wraps: 1 },
+    "taskset chrt chroot gosu": { wraps: 1 },
     flock: { options: "w|timeout= E= c|command=", wraps: 1, does: launch.flock },
-    concurrently: { options: "n|names= c|prefix-colors=", does: launch.scriptsIn() },
+    "concurrently hyperfine": {
+      options: "n|names= c|prefix-colors= w|warmup= r|runs=",
+      does: launch.scriptsIn(),
+    },
     tmux: {
       options: "L= S=",
       subcommands: {
@@ -95,44 +106,49 @@ export function launchers(): Programs {
       },
     },
     watch: { options: "n|interval=", wraps: 0, does: launch.throughShell },
-    "su script": { options: "c|command= s|shell=", does: launch.scriptsIn("c") },
+    "su script nix-shell": { options: "c|command|run= s|shell=", does: launch.scriptsIn("c") },
+    "mise op doppler volta fnm asdf": {
+      opaque: true,
+      subcommands: { "exec|x run": { options: "env-file<", does: launch.afterDashes } },
+    },
+    "direnv nvm": { opaque: true, subcommands: { exec: { wraps: 1 } } },
     "dotenv env-cmd": { options: "e|f|file< v= c=", wraps: 0 },
     "xargs parallel": {
       options: "I|J= i|replace? n|max-args= L= P|j|max-procs|jobs= s= E= d|delimiter= a|arg-file< 0|null",
       wraps: 0,
       does: launch.xargs,
     },
-    "sh bash zsh dash ksh ash fish": {
+    [script.SHELLS]: {
       options: "o= O= rcfile<",
       optionsFirst: true,
       dryRun: "n",
-      does: launch.shell,
+      does: script.shell,
     },
-    "powershell pwsh cmd": { oneDash: true, does: launch.powerShell },
-    python: { options: "c|e= m= W= X=", optionsFirst: true, does: launch.interpreter("python") },
+    "powershell pwsh cmd": { oneDash: true, does: script.powerShell },
+    python: { options: "c|e= m= W= X=", optionsFirst: true, does: script.python },
     "node tsx ts-node": {
       options: "e|eval= p|print r|require= import= loader= input-type= env-file|env-file-if-exists< c|check",
       optionsFirst: true,
-      does: launch.interpreter("javascript"),
+      does: script.javaScript,
     },
     "perl ruby": {
       options: "e|E= i? I= M|m= r= F? x? C?",
       optionsFirst: true,
-      does: launch.interpreter("script"),
+      does: script.otherLanguage,
     },
     deno: {
       opaque: true,
       subcommands: {
-        eval: { does: launch.denoEval },
+        eval: { does: script.evaluateJavaScript },
         fmt: { does: formatter({ takes: "js jsx ts tsx json md", checks: "check" }) },
       },
     },
-    php: { options: "r|e= d=", optionsFirst: true, does: launch.interpreter("script") },
+    php: { options: "r|e= d=", optionsFirst: true, does: script.otherLanguage },
     "npx pnpx bunx uvx": fromPackage,
     npm: packageManager,
     // These also run a package's program by its bare name.
     "pnpm yarn": { ...packageManager, wraps: 0 },
-    bun: { ...packageManager, options: "e|eval= cwd@", does: launch.interpreter("javascript") },
+    bun: { ...packageManager, options: "e|eval= cwd@", does: script.javaScript },
     "uv poetry pipenv pipx pdm hatch bundle conda": {
       opaque: true,
       subcommands: { "run|exec": fromPackage, pip: { opaque: true } },
@@ -151,8 +167,9 @@ export function launchers(): Programs {
     "docker-compose": compose,
     kubectl: {
       options:
-        "n|namespace= f|filename< from-file|from-env-file< context= o|output= l|selector= A|all-namespaces",
+        "n|namespace= f|filename< from-file= from-env-file< context= o|output= l|selector= A|all-namespaces",
       opaque: true,
+      does: kubectl,
       subcommands: {
         exec: inContainer,
         cp: { options: "n|namespace= c|container=", recursive: true, does: synchronise },

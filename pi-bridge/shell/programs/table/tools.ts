@@ -1,7 +1,7 @@
 /** Formatters, clients and other developers' tools. */
-import { curl, psql, sqlite, wget } from "../clients.ts";
+import { curl, psql, sqlite, sshKeygen, wget } from "../clients.ts";
 import { converter, synchronise } from "../copying.ts";
-import { formatter } from "../editing.ts";
+import { formatter } from "../formatting.ts";
 import type { Program, Programs } from "../program.ts";
 import { guess } from "../unlisted.ts";
 
@@ -9,7 +9,7 @@ export function formatters(): Programs {
   const scripts = "js jsx mjs cjs ts tsx mts cts vue svelte";
   const web = `${scripts} json jsonc css scss less html md mdx yaml yml graphql`;
   const config =
-    "config< c< ignore-path< ignore-pattern= ext= parser= plugin= rule= format= log-level= max-warnings= l|line-length= select= ignore= exclude=";
+    "config< c< ignore-path< ext= rulesdir= cache-location= parser= plugin= rule= format= log-level= max-warnings= l|line-length= select= ignore= exclude|ignore-pattern|extend-exclude=";
   const python: Program = {
     options: config,
     does: formatter({ takes: "py pyi", checks: "check check-only diff" }),
@@ -37,6 +37,10 @@ export function formatters(): Programs {
     },
     stylelint: { options: config, does: formatter({ takes: "css scss less", writes: "fix" }) },
     biome: { opaque: true, subcommands: { format: biome, check: biome, lint: biome } },
+    dprint: {
+      opaque: true,
+      subcommands: { fmt: { options: "exclude|excludes=", does: formatter({ takes: web }) } },
+    },
     "black isort": python,
     "autopep8 yapf autoflake": pythonFix,
     ruff: { opaque: true, subcommands: { format: python, check: pythonFix } },
@@ -75,7 +79,7 @@ export function tools(): Programs {
     },
     openssl: { options: "in|key|inkey|signkey|CAfile|CAkey< out|keyout>", oneDash: true, does: guess },
     gpg: { options: "o|output> r|recipient=", does: guess },
-    "ssh-keygen": { options: "f= t= b= C= N=", opaque: true },
+    "ssh-keygen": { options: "f= t= b= C= N= P= m= Y=", does: sshKeygen },
     "sqlite3 sqlite": {
       options: "cmd= init< separator= newline= nullvalue=",
       oneDash: true,
@@ -85,9 +89,14 @@ export function tools(): Programs {
     psql: { options: "c|command= f|file< o|output> d|dbname= h|host= p|port= U|username=", does: psql },
     "mysql mariadb": { options: "e|execute= u|user= h|host= P|port= D|database= p|password?" },
     "terraform tofu": { options: "chdir@ var-file<", oneDash: true, opaque: true },
-    pip: { options: "r|requirement< U|upgrade e|editable=", opaque: true },
+    pip: { options: "r|requirement< U|upgrade e|editable= t|target+", opaque: true },
     // What a build leaves in its output folder is the build's doing, as under `npm run build`.
     "tsc esbuild vite webpack rollup tsup swc babel parcel": { opaque: true },
+    "jest vitest mocha pytest": {
+      options: "outputFile|junitxml|junit-xml> t|k|g|grep|testNamePattern=",
+      opaque: true,
+      operands: "read",
+    },
     "convert magick ffmpeg": { oneDash: true, does: converter },
     aws: {
       options: "profile= region=",

@@ -2,6 +2,7 @@
  * Walks a script as the shell would run it. Every branch counts as taken, and a loop goes round once for each
  * value that is known.
  */
+import { parse } from "unbash";
 import type { AndOr, Assignment, Command, CompoundList, For, ParsedScript } from "unbash";
 import type { Function as ShellFunction, Pipeline, Select, Statement, While, Word } from "unbash";
 import { inSubshell, withInput, type Context, type Shell } from "./command.ts";
@@ -10,8 +11,6 @@ import { chosenIn, endsRound, type Node } from "./filters.ts";
 import { isListed } from "./names.ts";
 import { applyProgram } from "./programs/apply.ts";
 import { redirected } from "./redirects.ts";
-import { parse } from "./syntax/full.ts";
-import { parsePlain } from "./syntax/plain.ts";
 import { expandText, expandWord, followSubstitutions } from "./words.ts";
 
 /** A loop over a long file is working through data and not through paths, so its start is enough to go by. */
@@ -27,8 +26,7 @@ export class Interpreter implements Shell {
     const { analysis } = context;
     if (typeof source === "string") analysis.spend("text", source.length * 4);
     // A carriage return at a line's end is a slip of the keyboard, and no part of a name.
-    const script =
-      typeof source === "string" ? (parsePlain(source) ?? parse(source.replaceAll("\r\n", "\n"))) : source;
+    const script = typeof source === "string" ? parse(source.replaceAll("\r\n", "\n")) : source;
     const output = this.#list(script, context);
     script.errors?.forEach(({ message }) => {
       if (message.includes("nesting depth")) throw new LimitError("nesting");

@@ -1,4 +1,5 @@
 /** The shell's expansions: from the words as typed to the words that a program gets. */
+import { forEachChild } from "unbash";
 import type { HereDoc, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
 import { inSubshell, type Context } from "./command.ts";
 import { UNKNOWN, unknownText, type Text } from "./effects.ts";
@@ -13,7 +14,6 @@ import {
 } from "./files/wildcard.ts";
 import { parameterValues } from "./parameters.ts";
 import type { Scope } from "./scope.ts";
-import { forEachChild } from "./syntax/full.ts";
 
 /** While a word is put together it is a pattern, with marks for where it splits and for a pair of quotes. */
 const SPLIT = "\uFDD0";
@@ -30,6 +30,7 @@ export function expandWord(word: Word, context: Context, words: string[] = []): 
 
 function expandParts(word: Word, parts: readonly WordPart[], context: Context): string[] {
   const { analysis, scope } = context;
+  // What is all in quotes is neither split nor a pattern.
   if (parts.length === 1 && (parts[0]?.type === "DoubleQuoted" || parts[0]?.type === "SingleQuoted")) {
     const values = valuesOf(parts[0], context);
     analysis.spend("steps", values.length);

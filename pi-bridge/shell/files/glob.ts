@@ -38,12 +38,9 @@ export function expandGlob(pattern: string, cwd: string, analysis: Analysis): st
     return found;
   }
 
-  // The folders before the first wildcard are one step.
-  const fixed = Math.max(parts.findIndex(hasWildcard), 0);
-  const start = fixed > 0 ? `${unescapeWildcards(parts.splice(0, fixed).join("/"))}/` : "";
   const paths = parts.reduce(
     (prefixes, part, index) => prefixes.flatMap((prefix) => step(prefix, part, index === parts.length - 1)),
-    [start],
+    [""],
   );
   if (hasWildcard(parts.at(-1) ?? "")) return paths;
   return paths.filter((path) => path !== "" && (pattern.endsWith("/") ? isFolder : entryAt)(locate(path)));

@@ -13,17 +13,7 @@ export interface Host {
 export function resolvePath(host: Host, cwd: string, text: string): string {
   if (host.windows) return resolveOnWindows(cwd, text);
   const path = text.startsWith("/") ? text : `${cwd}/${text}`;
-  return path.includes("/.") || path.includes("//") || path.endsWith("/") ? tidy(path) : path;
-}
-
-/** As `posix.resolve`, whose loop over the characters is slow until V8 has optimised it. */
-function tidy(path: string): string {
-  const names: string[] = [];
-  path.split("/").forEach((name) => {
-    if (name === "..") names.pop();
-    else if (name !== "" && name !== ".") names.push(name);
-  });
-  return `/${names.join("/")}`;
+  return path.includes("/.") || path.includes("//") || path.endsWith("/") ? posix.resolve(path) : path;
 }
 
 function resolveOnWindows(cwd: string, text: string): string {
@@ -67,7 +57,7 @@ export function parentOf(path: string): string {
 }
 
 export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1) || posix.basename(path);
+  return posix.basename(path);
 }
 
 export function namesIn(path: string): string[] {

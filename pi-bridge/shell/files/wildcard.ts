@@ -23,19 +23,6 @@ const EFFORT = 256;
 
 /** Whether the pattern matches all of the text. Here a star matches slashes too. */
 export function matchesWildcard(pattern: string, text: string): boolean {
-  if (pattern.includes("?") || pattern.includes("[") || pattern.includes("\\"))
-    return matchesByCharacter(pattern, text);
-  const star = pattern.indexOf("*");
-  if (star < 0) return pattern === text;
-  if (pattern.includes("*", star + 1)) return matchesByCharacter(pattern, text);
-  return (
-    text.length >= pattern.length - 1 &&
-    text.startsWith(pattern.slice(0, star)) &&
-    text.endsWith(pattern.slice(star + 1))
-  );
-}
-
-function matchesByCharacter(pattern: string, text: string): boolean {
   let at = 0;
   let afterStar = -1;
   let retry = 0;

@@ -1,6 +1,6 @@
 /** Programs that start other programs. */
 import { withInput, type Command } from "../command.ts";
-import { linesOf, noText, UNKNOWN, type Text } from "../effects.ts";
+import { noText, UNKNOWN, type Text } from "../effects.ts";
 import { setVariables } from "./builtins.ts";
 import { inputLines, programPath } from "./printing.ts";
 import { UNLISTED } from "./unlisted.ts";
@@ -121,7 +121,6 @@ export function xargs(command: Command): Text {
 }
 
 function unquotedWords(text: string): string[] {
-  if (![" ", "\t", '"', "'", "\\"].some((mark) => text.includes(mark))) return linesOf(text);
   const words = text.match(/(?:"[^"\n]*"|'[^'\n]*'|\\.|[^\s"'\\])+/g) ?? [];
   return words.map((word) => word.replace(/["']|\\(.)/g, "$1"));
 }

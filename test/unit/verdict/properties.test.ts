@@ -5,7 +5,6 @@ import * as fc from "fast-check";
 import { before, describe, it } from "mocha";
 import picomatch from "picomatch";
 import type { Evaluator } from "../../../pi-bridge/rules/evaluator.ts";
-import { analyseBash } from "../../../pi-bridge/shell/analyse.ts";
 import { REPO } from "../../support/project.ts";
 import { Ledger, noProgress, rule, RULES } from "./ledger.ts";
 
@@ -112,30 +111,6 @@ describe("verdicts, as properties", () => {
       assert.deepEqual(judge(mention(command)).candidates, []);
     });
     await fc.assert(quiet, SEEDED);
-  });
-
-  it("a plain command line reads as the full parser reads it", async () => {
-    const pieces = `rm|cat|cd|src|a=b|.env|*|src/*.ts|2|-rf|'a b'|''|"*"|';'|">"|~|a~|if|time|export|>|>>|2>|2>&1|&&|;|\n|&|#`;
-    const piece = fc.constantFrom(...pieces.split("|"), "|", "||");
-    const line = fc.array(fc.tuple(piece, fc.constantFrom(" ", " ", " ", "")), { maxLength: 6 });
-    const effects = (source: string) => {
-      const { runs, accesses, unsure } = analyseBash(source, {
-        host: ledger.host,
-        cwd: ledger.root,
-        wrappers: [],
-      });
-      return {
-        runs: runs.map(({ program, invocation, cwd, input }) => [program, invocation.args, cwd, input()]),
-        accesses: accesses.map(({ kind, path, text }) => [kind, path, text?.()]),
-        unsure,
-      };
-    };
-    // With a tab in it, a line is not plain.
-    const agrees = fc.property(line, (tokens) => {
-      const source = `echo a ${tokens.flat().join("")}`;
-      assert.deepEqual(effects(source), effects(`\t${source}`));
-    });
-    await fc.assert(agrees, { ...SEEDED, numRuns: SEEDED.numRuns * 4 });
   });
 
   it("globs match as picomatch has it", async () => {

@@ -25,18 +25,20 @@ export interface Request {
   json: boolean;
 }
 
+const OPTIONS = {
+  json: { type: "boolean", default: false },
+  global: { type: "boolean", short: "g" },
+  scope: { type: "string" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "v" },
+} as const;
+
 export function readArguments(args: string[]): Request | "help" | "version" {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      json: { type: "boolean", default: false },
-      global: { type: "boolean", short: "g" },
-      scope: { type: "string" },
-      help: { type: "boolean", short: "h" },
-      version: { type: "boolean", short: "v" },
-    },
-  });
+  // Node's own message for an unknown option is about how to pass it as an operand.
+  for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens)
+    if (token.kind === "option" && !Object.hasOwn(OPTIONS, token.name))
+      throw new Refusal(`There is no option ${token.rawName}. \`hooklens --help\` lists them.`);
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const [command, ...operands] = positionals;
   if (values.version) return "version";
   if (values.help || command === undefined || command === "help") return "help";

@@ -40,6 +40,10 @@ export async function add(
       `There is no preset ${name}. The presets are ${PRESETS.map((each) => each.name).join(", ")}.`,
     );
   const made = await make(project, () => project.planNewRule(preset, scope));
+  if (preset.section === "rules")
+    made.change.notes.push(
+      `Fit it to your project there, and raise it with \`hooklens level ${made.change.name} hard-block\`.`,
+    );
   return report(made, json, { name: made.change.name });
 }
 

@@ -63,7 +63,7 @@ export async function check(
   const verdict = project.check(call);
   if (json) printJson(verdict);
   else {
-    const found = verdict.hits.length > 0 ? verdict.hits.map(describeHit) : ["No declared rule matches."];
+    const found = verdict.hits.length > 0 ? verdict.hits.map(describeHit) : [noMatch(tool)];
     print([...found, ...verdict.unsure.map((reason) => `Not fully understood: ${reason}`)].join("\n"));
   }
   for (const { problems, unreadable } of project.rulesFiles)
@@ -71,6 +71,16 @@ export async function check(
   if (project.trust === "refused")
     warn("Pi does not trust this project, so it would not apply the project's rules.");
   return verdict.hits.length > 0 ? 1 : 0;
+}
+
+const PI_TOOLS = ["bash", "powershell", "read", "write", "edit", "grep", "find", "ls"];
+
+/** Says what was not tried, so that a misspelt tool or a hook's silence is not taken for an all-clear. */
+function noMatch(tool: string): string {
+  const doubt = PI_TOOLS.includes(tool)
+    ? ""
+    : `\n${tool} is none of Pi's own tools, which are ${PI_TOOLS.join(", ")}.`;
+  return `No declared rule matches. Hand-written hooks were not run.${doubt}`;
 }
 
 function parseInput(text: string): Record<string, unknown> {

@@ -1,4 +1,4 @@
-import type { Scope } from "../../pi-bridge/layout.ts";
+import { hookName, type Scope } from "../../pi-bridge/layout.ts";
 import { Refusal } from "../authoring/change.ts";
 import { unreadableRefusal } from "../authoring/rules-file.ts";
 import type { Inventory, ProjectRule, ValidRule } from "./inventory.ts";
@@ -10,8 +10,7 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
   const inScope = (rule: ProjectRule): boolean => !scope || rule.scope === scope;
   const rules = inventory.rulesLike(name).filter(inScope);
   const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
-  const found =
-    exact.length > 0 ? exact : rules.filter((rule) => rule.name.toLowerCase() === name.toLowerCase());
+  const found = exact.length > 0 ? exact : rules.filter((rule) => isMeant(rule, name.toLowerCase()));
   const [first, second] = found;
   if (!first) throw unreadable(inventory, scope) ?? unknown(name, inventory.rules().filter(inScope));
   if (!second) return valid(first);
@@ -22,6 +21,13 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
   if (first.kind === second.kind && first.name === second.name) throw givenTwice(first, second);
   const choices = found.map((rule) => `${rule.kind}:${rule.name}`);
   throw new Refusal(`Several rules are named ${name}. Choose one of ${choices.join(", ")}.`);
+}
+
+/** People type a name in any letter case, or give the hook's file. A broken hook answers for all its rules. */
+function isMeant({ name, kind }: ProjectRule, typed: string): boolean {
+  const own = name.toLowerCase();
+  if (kind === "invalid" && typed.startsWith(`${own}/`)) return true;
+  return own === typed || (kind === "hook" && /\.[jt]s$/.test(typed) && own === hookName(typed));
 }
 
 /** The rule as the files hold it now, which a rule shown in a view may not be. */

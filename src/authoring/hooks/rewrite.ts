@@ -88,7 +88,7 @@ function editsFor(outline: Outline, passage: Passage, level: Level): Edit[] | { 
   const suspensions = writeSuspensions(outline.original, [...silencers, ...(ending.elses ?? [])]);
   if (!suspensions) return UNSURE;
 
-  const style = styleOf(outline.original);
+  const style = styleOf(outline.original, rangeOf(spot.first).start);
   const signature = new Signature(outline.tracer, spot, style);
   const fallback =
     spot.message !== undefined && mayBeUndefined(outline.tracer, passage.speaker, spot.message);

@@ -11,7 +11,8 @@ export interface Style {
   eol: string;
 }
 
-export function styleOf({ program, text }: Source): Style {
+/** Line ends can be mixed, so they are those at `offset`. */
+export function styleOf({ program, text }: Source, offset: number): Style {
   const nodes = nodesIn(program);
   const mostly = (type: RegExp, test: (code: string) => boolean): boolean => {
     const samples = nodes.filter((node) => type.test(node.type)).map(textOf);
@@ -23,7 +24,7 @@ export function styleOf({ program, text }: Source): Style {
     quote: (value) => mark + value.replace(/['"\\]/g, "\\$&") + mark,
     end: ended ? ";" : "",
     step: /^(\t| +)[^\s*]/m.exec(text)?.[1] ?? "  ",
-    eol: /\r?\n/.exec(text)?.[0] ?? "\n",
+    eol: (/\r?\n/.exec(text.slice(offset)) ?? /\r?\n/.exec(text))?.[0] ?? "\n",
   };
 }
 

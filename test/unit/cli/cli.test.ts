@@ -17,7 +17,7 @@ describe("the command line", () => {
     assert.match((await hooklens(project, "level --help")).stdout, /level <rule> <level>/);
     for (const [args, message] of [
       ["lsit", /no command lsit/],
-      ["list --jsno", /--jsno/],
+      ["list --jsno", /no option --jsno/],
       ["level wall", /Usage: hooklens level <rule> <level>/],
       ["level wall loud", /The levels are off, notify/],
       ["level wal off", /The rules are wall, self-guard/],
@@ -29,6 +29,16 @@ describe("the command line", () => {
       assert.deepEqual([code, stdout], [2, ""], args);
       assert.match(stderr, message);
     }
+  });
+
+  it("takes a hook's file for its rule, and names the fault of a hook whose rules it cannot read", async () => {
+    const project = new TestProject({ [HOOK]: GUARD, ".pi/extensions/guards.ts": "export default (" });
+    assert.equal((await hooklens(project, `level ${HOOK} off --json`)).json.name, "parser-guard");
+    assert.match((await hooklens(project, "level guards/no-edits off")).stderr, /guards.ts:1: Syntax error/);
+  });
+
+  it("points out a tool that Pi does not have", async () => {
+    assert.match((await hooklens(withWall(), "check Write {}")).stdout, /Write is none of Pi's own tools/);
   });
 
   it("lists the same from what it kept, and sees each change to a hook or to what it imports", async () => {

@@ -10,7 +10,7 @@ const PARTS = {
   rulesParser: "pi-bridge/rules/parse.ts",
   channel: "pi-bridge/link/channel.ts",
   rules: "src/window/deferred.ts",
-  babel: "src/authoring/hooks/parser.ts",
+  babel: "src/authoring/hooks/source/parser.ts",
 };
 
 /** `options` are esbuild's, with one entry point. */

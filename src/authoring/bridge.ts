@@ -5,7 +5,7 @@ import { bridgeDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/l
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
 import { type Change, changeOf, type FileEdit, Refusal } from "./change.ts";
 import { readText } from "./files.ts";
-import type { HookFile } from "./hooks/discover.ts";
+import type { HookFile } from "./discovery/discover.ts";
 
 const ENTRY = "index.ts";
 const BUNDLE = "bridge.cjs";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { Refusal } from "./change.ts";
 
@@ -39,4 +39,16 @@ export function namesIn(folder: string): string[] {
 
 export function lineEndOf(text: string): string {
   return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+}
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, "");
+}
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

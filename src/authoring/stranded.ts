@@ -5,8 +5,10 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { liesIn } from "../sessions/workspace.ts";
 import type { Move } from "./change.ts";
 import { readText } from "./files.ts";
-import { Modules, nameOf, withoutBom } from "./hooks/modules.ts";
-import { type Node, nodesIn, tryParse } from "./hooks/syntax.ts";
+import { withoutBom } from "./files.ts";
+import { nameOf } from "./hooks/source/expressions.ts";
+import { Modules } from "./hooks/source/modules.ts";
+import { type Node, nodesIn, tryParse } from "./hooks/source/syntax.ts";
 
 /** The packages that Pi itself gives to every extension. */
 const FROM_PI =

@@ -16,7 +16,7 @@ import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { type Bridge, readBridge } from "../authoring/bridge.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";
-import { discoverHooks, type HookFile } from "../authoring/hooks/discover.ts";
+import { discoverHooks, type HookFile } from "../authoring/discovery/discover.ts";
 import { type Hook, type HookRule, type Readings, scanHooks } from "../authoring/hooks/scan.ts";
 import type { Rule } from "../authoring/rule.ts";
 import { isSamePath } from "../sessions/workspace.ts";

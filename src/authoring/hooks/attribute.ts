@@ -3,8 +3,8 @@ import { fits } from "../../../pi-bridge/adjustment.ts";
 import type { Hit, Saying } from "../../../pi-bridge/hit.ts";
 import { levelOf, messageFrom } from "../../../pi-bridge/hooks/hearing.ts";
 import { rank, strictest } from "../../../pi-bridge/levels.ts";
-import { addTo } from "./maps.ts";
 import type { Hook, HookRule } from "./scan.ts";
+import { addTo } from "./source/maps.ts";
 
 /** One hit for each rule that spoke, or the hit itself where none is known. */
 export function attribute(hit: Hit, hooks: readonly Hook[]): Hit[] {

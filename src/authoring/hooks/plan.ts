@@ -2,26 +2,18 @@
 import { readFileSync } from "node:fs";
 import type { Adjustment } from "../../../pi-bridge/adjustment.ts";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
-import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
+import { blocks, type Level } from "../../../pi-bridge/levels.ts";
 import type { StoredLevelSpec } from "../../../pi-bridge/rules/schema.ts";
-import { Refusal, type FileEdit } from "../change.ts";
-import { withoutBom } from "./modules.ts";
-import { outlineOf, plainOutline, type Outline } from "./outline.ts";
-import { rewrite } from "./rewrite.ts";
-import { rulesOf, type SourceRule } from "./rules.ts";
+import { type FileEdit, Refusal } from "../change.ts";
+import { withoutBom } from "../files.ts";
+import { type Outline, outlineOf, plainOutline } from "./reading/outline.ts";
+import type { Passage } from "./reading/passages.ts";
+import { rulesOf } from "./reading/rules.ts";
+import { rewrite } from "./rewriting/rewrite.ts";
 import type { Hook, HookRule } from "./scan.ts";
-import {
-  adjustmentFor,
-  catches,
-  ceilingFor,
-  couldHideBlock,
-  groupOf,
-  isAround,
-  isCeilingOver,
-  levelUnder,
-} from "./stored.ts";
+import { catches, dragsOthers, groupOf, holding, levelUnder } from "./stored.ts";
 
-export interface HookPlan {
+interface HookPlan {
   /** Of the hook's source. */
   edits: FileEdit[];
   /** The entries of the rules file's `hooks` to set or remove. `hook` is absolute. */
@@ -43,25 +35,7 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
     : before;
   const rules = outline ? rulesOf(outline, hook.name) : hook.rules;
   const moved = rules.find(({ name }) => name === rule.name);
-  if (!moved) throw new Refusal(`${rule.name} is no longer in ${hook.file}.`);
-  const stale = hook.storedLevels.filter(
-    (stored) =>
-      stored.says &&
-      (stored.name === rule.name || groupOf(rule, hook.rules).some((member) => catches(stored, member))),
-  );
-  const adjustments = holding(
-    moved,
-    level,
-    rules,
-    hook.storedLevels.filter((stored) => !stale.includes(stored)),
-  );
-
-  const store: HookPlan["store"] = {};
-  for (const stored of hook.storedLevels) if (!adjustments.includes(stored)) store[stored.name] = undefined;
-  const added = adjustments.filter(
-    (adjustment) => !hook.storedLevels.some((stored) => stored === adjustment),
-  );
-  for (const { rule: name, ...spec } of added) store[name] = { hook: hook.file, ...spec };
+  const adjustments = moved ? holding(moved, level, rules, storedForOthers(hook, rule)) : [];
 
   const levels = new Map(rules.map((each) => [each.name, levelUnder(adjustments, each)]));
   if (levels.get(rule.name) !== level)
@@ -72,12 +46,31 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
     (other) => other.name !== rule.name && levels.get(other.name) !== other.level,
   );
   const returning = others.filter(({ name }) => levels.get(name) !== level);
-  const notes = [
-    ...added.flatMap((adjustment) => notesOn(adjustment, obstacle)),
-    ...returning.map(({ name }) => `${name} goes back to ${levels.get(name)}.`),
-  ];
-  const edits = after === before ? [] : [{ file: hook.file, before, after }];
-  return { edits, store, alsoMoves: others.map(({ name }) => name), notes };
+
+  const added = adjustments.filter(
+    (adjustment) => !hook.storedLevels.some((stored) => stored === adjustment),
+  );
+  const store: HookPlan["store"] = {};
+  for (const stored of hook.storedLevels) if (!adjustments.includes(stored)) store[stored.name] = undefined;
+  for (const { rule: name, ...spec } of added) store[name] = { hook: hook.file, ...spec };
+  return {
+    edits: after === before ? [] : [{ file: hook.file, before, after }],
+    store,
+    alsoMoves: others.map(({ name }) => name),
+    notes: [
+      ...added.flatMap((adjustment) => notesOn(adjustment, obstacle)),
+      ...returning.map(({ name }) => `${name} goes back to ${levels.get(name)}.`),
+    ],
+  };
+}
+
+/** The hook's stored levels, less those that held this rule. */
+function storedForOthers({ storedLevels, rules }: Hook, rule: HookRule): Adjustment[] {
+  const group = groupOf(rule, rules);
+  return storedLevels.filter(
+    (stored) =>
+      !stored.says || (stored.name !== rule.name && !group.some((member) => catches(stored, member))),
+  );
 }
 
 function notesOn({ says, speaksOnce }: Adjustment, obstacle: string | undefined): string[] {
@@ -107,9 +100,7 @@ function sourceAt(
   const passage = outline.passages[rule.passage];
   if (!passage) return { obstacle: "its code cannot be followed" };
 
-  const keepsDialog =
-    passage.lead.voice === "ask" && level !== passage.level && !dragsOthers(hook, outline, rule, level);
-  const direct = keepsDialog
+  const direct = keepsDialog(outline, passage, level)
     ? { obstacle: "an edit would discard its own dialog" }
     : rewrite(outline, passage, level);
   if ("passages" in direct) return { outline: direct };
@@ -120,46 +111,9 @@ function sourceAt(
   return { outline: carried.find((result) => "passages" in result), obstacle: direct.obstacle };
 }
 
-/** Whether storing a level for a rule would take other rules along. That alone is reason to edit a dialog away. */
-function dragsOthers(hook: Hook, { original }: Outline, { name }: HookRule, level: Level): boolean {
-  const rules = rulesOf(plainOutline(original), hook.name);
-  const rule = rules.find((each) => each.name === name);
-  if (!rule) return false;
-  const own = adjustmentFor(rule, level, rules);
-  return (
-    needsCeiling(rule, level, rules, []) ||
-    rules.some((other) => other.passage !== rule.passage && catches(own, other))
-  );
-}
-
-/** Whether holding a rule at a level, and with it any that speaks in the same words, could lose another's block. */
-function needsCeiling(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): boolean {
-  const own = adjustmentFor(rule, level, rules);
-  return rules.some(
-    (each) =>
-      (each === rule || catches(own, each)) &&
-      couldHideBlock(each, level, rules, (other) => levelUnder(others, other)),
-  );
-}
-
-/** The adjustments that hold a rule at a level, changing as little of the others as is safe. */
-function holding(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): Adjustment[] {
-  const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule));
-  if (needsCeiling(rule, level, rules, kept)) {
-    const isAbove = (adjustment: Adjustment): boolean =>
-      rank(adjustment.level) > rank(level) &&
-      rules.some((other) => isAround(rule, other) && catches(adjustment, other));
-    return [...kept.filter((adjustment) => !isAbove(adjustment)), ceilingFor(rule, level)];
-  }
-
-  // A ceiling stays while the rule is below it, and goes with the rule that it was stored for.
-  const ceiling = others.find((adjustment) => isCeilingOver(adjustment, rule));
-  if (ceiling && ceiling.rule !== rule.name && rank(level) <= rank(ceiling.level)) kept.push(ceiling);
-  if (levelUnder(kept, rule) !== level) kept.push(adjustmentFor(rule, level, rules));
-
-  // A rule that now blocks must not sit behind a verdict that an earlier change waived.
-  const hides = (adjustment: Adjustment, other: SourceRule): boolean =>
-    catches(adjustment, other) &&
-    couldHideBlock(other, adjustment.level, rules, (each) => levelUnder(kept, each));
-  return kept.filter((adjustment) => !rules.some((other) => hides(adjustment, other)));
+/** An author's dialog stays in the source, unless that would move other rules. */
+function keepsDialog({ original }: Outline, { index, lead, level: own }: Passage, level: Level): boolean {
+  if (lead.voice !== "ask" || level === own) return false;
+  const rules = rulesOf(plainOutline(original), "");
+  return !rules.some((rule) => rule.passage === index && dragsOthers(rule, level, rules));
 }

@@ -1,14 +1,14 @@
 /** How a running session gets from the text that it loaded to the text on disk. */
 import type { Adjustment } from "../../../pi-bridge/adjustment.ts";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
-import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
+import { blocks, type Level, rank } from "../../../pi-bridge/levels.ts";
 import type { LiveEdit } from "../../../pi-bridge/protocol.ts";
-import type { HookFile } from "./discover.ts";
-import { withoutBom } from "./modules.ts";
-import { levelsOf, plainOutline, tryOutline, type Outline } from "./outline.ts";
-import { isStateless } from "./reach.ts";
-import { rewrite } from "./rewrite.ts";
-import { rulesOf, type SourceRule } from "./rules.ts";
+import type { HookFile } from "../discovery/discover.ts";
+import { withoutBom } from "../files.ts";
+import { asItRuns, levelsOf, type Outline, tryOutline } from "./reading/outline.ts";
+import { isStateless } from "./reading/reach.ts";
+import { rulesOf, type SourceRule } from "./reading/rules.ts";
+import { rewrite } from "./rewriting/rewrite.ts";
 import {
   adjustmentFor,
   catches,
@@ -60,7 +60,7 @@ export function reconcile(
 
 /** Judged by the code as it now runs, since a flag whose latch has gone is no longer state. */
 function canRefresh(outline: Outline, index: number): boolean {
-  const { tracer, handlers } = outline.marks.length > 0 ? plainOutline(outline.current) : outline;
+  const { tracer, handlers } = asItRuns(outline);
   const handler = handlers[index];
   return handler !== undefined && isStateless(tracer, handler);
 }

@@ -4,15 +4,15 @@ import { basename, dirname } from "node:path";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
 import { hookName } from "../../../pi-bridge/layout.ts";
 import type { StoredLevel } from "../../../pi-bridge/rules/model.ts";
+import type { HookFile } from "../discovery/discover.ts";
+import { statOf, withoutBom } from "../files.ts";
 import type { Finding } from "../finding.ts";
 import type { Rule } from "../rule.ts";
-import type { HookFile } from "./discover.ts";
-import { statOf } from "./entries.ts";
-import { failureFinding, lint } from "./lint.ts";
-import { withoutBom } from "./modules.ts";
-import { outlineOf, type Outline } from "./outline.ts";
-import { literalsTested } from "./reach.ts";
-import { lineLocator, rulesOf, unique, type SourceRule } from "./rules.ts";
+import { failureFinding } from "./diagnosing/findings.ts";
+import { lint } from "./diagnosing/lint.ts";
+import { type Outline, outlineOf } from "./reading/outline.ts";
+import { literalsTested } from "./reading/reach.ts";
+import { lineLocator, rulesOf, type SourceRule, unique } from "./reading/rules.ts";
 import { catches, isCeilingOver, levelUnder } from "./stored.ts";
 
 export interface HookRule extends Rule, SourceRule {

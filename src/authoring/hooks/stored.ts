@@ -1,8 +1,8 @@
 /** What the bridge's adjustments do to a hook's rules. */
-import { fits, type Adjustment, type Says } from "../../../pi-bridge/adjustment.ts";
-import { LEVEL_OF_VOICE, VOICES, type Voice } from "../../../pi-bridge/hit.ts";
-import { blocks, rank, type Level } from "../../../pi-bridge/levels.ts";
-import { UNSEEN, type SourceRule } from "./rules.ts";
+import { type Adjustment, fits, type Says } from "../../../pi-bridge/adjustment.ts";
+import { LEVEL_OF_VOICE, type Voice, VOICES } from "../../../pi-bridge/hit.ts";
+import { blocks, type Level, rank } from "../../../pi-bridge/levels.ts";
+import { type SourceRule, UNSEEN } from "./reading/rules.ts";
 
 export function isAround(
   { event, handler }: Pick<Adjustment, "event" | "handler">,
@@ -110,6 +110,49 @@ export function adjustmentFor(rule: SourceRule, level: Level, rules: SourceRule[
   };
 }
 
-export function ceilingFor(rule: SourceRule, level: Level): Adjustment {
-  return { rule: rule.name, event: rule.event, ...(rule.handlerHolds && { handler: rule.handler }), level };
+/** Whether storing a level for a rule would take others along, beside those that always move with it. */
+export function dragsOthers(rule: SourceRule, level: Level, rules: SourceRule[]): boolean {
+  const own = adjustmentFor(rule, level, rules);
+  return (
+    needsCeiling(rule, level, rules, []) ||
+    rules.some((other) => other.passage !== rule.passage && catches(own, other))
+  );
+}
+
+/** Whether holding a rule at a level, and with it any that speaks in the same words, could lose another's block. */
+function needsCeiling(rule: SourceRule, level: Level, rules: SourceRule[], others: Adjustment[]): boolean {
+  const own = adjustmentFor(rule, level, rules);
+  return rules.some(
+    (each) =>
+      (each === rule || catches(own, each)) &&
+      couldHideBlock(each, level, rules, (other) => levelUnder(others, other)),
+  );
+}
+
+/** The adjustments that hold a rule at a level, changing as little of the others as is safe. */
+export function holding(
+  rule: SourceRule,
+  level: Level,
+  rules: SourceRule[],
+  others: Adjustment[],
+): Adjustment[] {
+  const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule));
+  if (needsCeiling(rule, level, rules, kept)) {
+    const isAbove = (adjustment: Adjustment): boolean =>
+      rank(adjustment.level) > rank(level) &&
+      rules.some((other) => isAround(rule, other) && catches(adjustment, other));
+    const place = { event: rule.event, ...(rule.handlerHolds && { handler: rule.handler }) };
+    return [...kept.filter((adjustment) => !isAbove(adjustment)), { rule: rule.name, ...place, level }];
+  }
+
+  // A ceiling stays while the rule is below it, and goes with the rule that it was stored for.
+  const ceiling = others.find((adjustment) => isCeilingOver(adjustment, rule));
+  if (ceiling && ceiling.rule !== rule.name && rank(level) <= rank(ceiling.level)) kept.push(ceiling);
+  if (levelUnder(kept, rule) !== level) kept.push(adjustmentFor(rule, level, rules));
+
+  // A rule that now blocks must not sit behind a verdict that an earlier change waived.
+  const hides = (adjustment: Adjustment, other: SourceRule): boolean =>
+    catches(adjustment, other) &&
+    couldHideBlock(other, adjustment.level, rules, (each) => levelUnder(kept, each));
+  return kept.filter((adjustment) => !rules.some((other) => hides(adjustment, other)));
 }

@@ -3,7 +3,7 @@ import { realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { DefaultPackageManager, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { describe, it } from "mocha";
-import { discoverHooks } from "../../../src/authoring/hooks/discover.ts";
+import { discoverHooks } from "../../../src/authoring/discovery/discover.ts";
 import { TestProject } from "../../support/project.ts";
 
 const manifest = (...extensions: string[]) => JSON.stringify({ version: "1.0.0", pi: { extensions } });

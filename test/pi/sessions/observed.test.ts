@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, it } from "mocha";
-import { discoverHooks } from "../../../src/authoring/hooks/discover.ts";
+import { discoverHooks } from "../../../src/authoring/discovery/discover.ts";
 import { scanHooks } from "../../../src/authoring/hooks/scan.ts";
 import { observedFindings } from "../../../src/sessions/observed.ts";
 import { visitSessions } from "../../../src/sessions/pairing.ts";

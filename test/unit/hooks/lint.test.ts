@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { describe, it } from "mocha";
 import { lintSource } from "../../../src/authoring/hooks/scan.ts";
-import { splice } from "../../../src/authoring/hooks/syntax.ts";
+import { splice } from "../../../src/authoring/hooks/source/ranges.ts";
 import { EXAMPLES, hookWith, Workbench } from "./workbench.ts";
 
 const lint = (text: string, file = "/hooks/guard.ts") => lintSource(file, text);

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Level } from "../../../pi-bridge/levels.ts";
 import type { StoredLevelSpec } from "../../../pi-bridge/rules/schema.ts";
-import { discoverHooks } from "../../../src/authoring/hooks/discover.ts";
+import { discoverHooks } from "../../../src/authoring/discovery/discover.ts";
 import { planHookLevel } from "../../../src/authoring/hooks/plan.ts";
 import { scanHooks } from "../../../src/authoring/hooks/scan.ts";
 import { REPO, TestProject } from "../../support/project.ts";

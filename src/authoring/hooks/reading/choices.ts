@@ -1,0 +1,53 @@
+/** Tells when two rules can never meet the same call, as one for `bash` and one for `write` cannot. */
+import type * as t from "@babel/types";
+import { isCall, unwrap } from "../source/expressions.ts";
+import { textOf } from "../source/ranges.ts";
+import { entriesOf } from "../source/statements.ts";
+import { type Node, parentOf } from "../source/syntax.ts";
+import type { Guard } from "./guards.ts";
+
+/** An expression that is known to be one of a few strings. */
+export interface Choice {
+  subject: string;
+  options: string[];
+}
+
+export function choicesIn(guards: Guard[]): Choice[] {
+  return guards.flatMap(({ node, holds }) => choiceIn(node, holds) ?? []);
+}
+
+export function excludes(these: Choice[], those: Choice[]): boolean {
+  return these.some((own) =>
+    those.some(
+      ({ subject, options }) =>
+        own.subject === subject && !options.some((option) => own.options.includes(option)),
+    ),
+  );
+}
+
+function choiceIn(test: Node, holds: boolean): Choice | undefined {
+  const node = unwrap(test);
+  if (node.type === "SwitchCase") {
+    const { discriminant } = parentOf(node) as t.SwitchStatement;
+    const tests = entriesOf(node).map((entry) => entry.test);
+    const options = tests.flatMap((option) => (option?.type === "StringLiteral" ? option.value : []));
+    return options.length === tests.length ? { subject: textOf(discriminant), options } : undefined;
+  }
+  if (node.type === "LogicalExpression" && node.operator === (holds ? "||" : "&&")) {
+    const [left, right] = [choiceIn(node.left, holds), choiceIn(node.right, holds)];
+    return left && left.subject === right?.subject
+      ? { ...left, options: [...left.options, ...right.options] }
+      : undefined;
+  }
+  if (
+    node.type === "BinaryExpression" &&
+    node.right.type === "StringLiteral" &&
+    node.operator.startsWith(holds ? "==" : "!=")
+  )
+    return { subject: textOf(node.left), options: [node.right.value] };
+  if (!holds || !isCall(node) || textOf(node.callee) !== "isToolCallEventType") return undefined;
+  const [tool, event] = node.arguments;
+  return tool?.type === "StringLiteral" && event
+    ? { subject: `${textOf(event)}.toolName`, options: [tool.value] }
+    : undefined;
+}

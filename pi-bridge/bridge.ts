@@ -35,11 +35,11 @@ const NOT_FOLLOWED: ReadonlySet<string> = new Set(["mcp_servers_change", "tool_c
 const HEADLESS_PAIRING_MS = 150;
 
 /** What the entry file hands to the bundle. */
-export interface Origin {
+interface Origin {
   host: Host;
   /** The entry file, as Pi loaded it. */
   file: string;
-  cache: Cache;
+  cache: Cache | undefined;
 }
 
 /** One session's bridge: it puts the pieces together, and starts and stops them with the session. */

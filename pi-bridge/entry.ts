@@ -11,7 +11,7 @@ const file = process.getBuiltinModule("node:url").fileURLToPath(import.meta.url)
 const { exports: main, cache, rememberWhole } = warmLoad(file.replace(/index\.ts$/, "bridge.cjs"));
 
 export default function hooklens(pi: host.ExtensionAPI): void {
-  (main as typeof Main).activate({ host, file, cache }, pi);
+  (main as typeof Main).activate(host, pi, file, cache);
   pi.on("session_shutdown", ({ reason }) => {
     if (reason === "quit") rememberWhole();
   });

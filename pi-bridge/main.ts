@@ -1,17 +1,22 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Bridge, type Origin } from "./bridge.ts";
+import { Bridge } from "./bridge.ts";
+import type { Cache } from "./cache.ts";
 import { standForElection } from "./election.ts";
+import type { Host } from "./host.ts";
 import { onRunner } from "./trace/runner.ts";
 
-/** The bridge as a Pi extension. */
-export function activate(origin: Origin, pi: ExtensionAPI): void {
-  const isElected = standForElection(pi, origin.file);
+/**
+ * The bridge as a Pi extension. `file` is the entry file that Pi loaded it by. An upgrade replaces the bundle before the
+ * entry, and may be cut short in between, so this takes what any earlier entry gives.
+ */
+export function activate(host: Host, pi: ExtensionAPI, file: string, cache?: Cache): void {
+  const isElected = standForElection(pi, file);
   let bridge: Bridge | undefined;
   // Whichever event comes first starts the bridge, since a host may never fire `session_start`.
   const active = (ctx: ExtensionContext): Bridge | undefined =>
-    isElected() ? (bridge ??= new Bridge(origin, pi, ctx)) : undefined;
+    isElected() ? (bridge ??= new Bridge({ host, file, cache }, pi, ctx)) : undefined;
 
-  onRunner(origin.host, pi, (tap) => active(tap.context())?.attach(tap));
+  onRunner(host, pi, (tap) => active(tap.context())?.attach(tap));
   pi.on("session_start", (event, ctx) => active(ctx)?.onSessionStart(event));
   pi.on("session_shutdown", (_, ctx) => active(ctx)?.onSessionShutdown());
   pi.on("session_tree", (_, ctx) => active(ctx)?.guard.onBranchChange());

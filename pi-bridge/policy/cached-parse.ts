@@ -4,14 +4,14 @@ import { parseRulesFile } from "../rules/parse.ts";
 import type { Parse } from "../rules/read.ts";
 
 /** Loading and running the parser would be a fifth of the bridge's start, and most of it with hundreds of rules. */
-export function cachedParse(cache: Cache): Parse {
+export function cachedParse(cache: Cache | undefined): Parse {
   return (text, file, scope) => {
     const name = `${scope} ${file}`;
-    const kept = cache.read(name);
+    const kept = cache?.read(name);
     const [keptText, keptReading] = kept ? (JSON.parse(kept.toString()) as [string, RulesFile]) : [];
     if (keptText === text && keptReading?.file === file) return keptReading;
     const reading = parseRulesFile(text, file, scope);
-    cache.write(name, () => Buffer.from(JSON.stringify([text, reading])));
+    cache?.write(name, () => Buffer.from(JSON.stringify([text, reading])));
     return reading;
   };
 }

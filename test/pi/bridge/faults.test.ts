@@ -7,7 +7,7 @@ import { afterEach, describe, it } from "mocha";
 import { pairingDir } from "../../../pi-bridge/layout.ts";
 import { PROTOCOL } from "../../../pi-bridge/protocol.ts";
 import { installApart } from "../../support/install.ts";
-import { Pi, piIn, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
+import { bash, Pi, piIn, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { eventually, REPO } from "../../support/project.ts";
 import { descriptors, pair } from "./client.ts";
 import { guarded, hook, MESSAGE, PARSER, RELOADER } from "./fixtures.ts";
@@ -207,6 +207,14 @@ describe("a bridge under change", () => {
     await pi.send({ type: "prompt", message: "/again" });
     await pi.prompt([write(PARSER)]);
     assert.deepEqual([descriptors(project).map(({ version }) => version), pi.hits.length], [["10.0.0"], 2]);
+  });
+
+  it("holds the rules under an entry that loads the bundle whole, as one that an upgrade has yet to replace", async () => {
+    const entry = `import * as host from "@earendil-works/pi-coding-agent";
+      const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+      export default (pi) => require("./bridge.cjs").activate(host, pi, import.meta.url);`;
+    const project = guarded("hard-block").write(".pi/extensions/hooklens/index.ts", entry);
+    assert.deepEqual((await runPi(project, [bash(`touch ${PARSER}`)])).results, WALL);
   });
 
   it("keeps declared rules and the lifecycle in a Pi whose internals have changed, and says what is lost", async () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Cache } from "../../pi-bridge/cache.ts";
 import { defaultAgentDir, projectRoot } from "../../pi-bridge/layout.ts";
-import { cachedParse } from "../../pi-bridge/policy/cached-parse.ts";
+import { cachedParse } from "../../pi-bridge/rules/cached-parse.ts";
 import type { Readings } from "../authoring/hooks/scan.ts";
 import { Project } from "../project/project.ts";
 import type { CommandName, Request } from "./arguments.ts";

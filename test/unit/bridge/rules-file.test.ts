@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { describe, it } from "mocha";
 import { rulesFile } from "../../../pi-bridge/layout.ts";
 import { weakenings } from "../../../pi-bridge/policy/weakening.ts";
+import { cachedParse } from "../../../pi-bridge/rules/cached-parse.ts";
 import { parseRulesFile } from "../../../pi-bridge/rules/parse.ts";
 import { readRulesFile } from "../../../pi-bridge/rules/read.ts";
 import { Rulebook } from "../../../pi-bridge/rules/rulebook.ts";
@@ -106,6 +107,23 @@ describe("reading a rules file", () => {
       assert.ok(rules.length === 1 || problems.length > 0);
     });
     return fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+
+  it("gives the same from the cache, however the text changes between two readings", () => {
+    const kept = new Map();
+    let writes = 0;
+    const cached = cachedParse({
+      read: (name) => kept.get(name),
+      write: (name, make) => (writes++, kept.set(name, make())),
+    });
+    const property = fc.property(fc.nat(CLEAN.length - 1), fc.constantFrom(...'a" é1'), (at, char) => {
+      const text = CLEAN.slice(0, at) + char + CLEAN.slice(at + 1);
+      assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
+      const before = writes;
+      assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
+      assert.equal(writes, before);
+    });
+    return fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 

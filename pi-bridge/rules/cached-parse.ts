@@ -1,7 +1,7 @@
 import type { Cache } from "../cache.ts";
-import type { RulesFile } from "../rules/model.ts";
-import { parseRulesFile } from "../rules/parse.ts";
-import type { Parse } from "../rules/read.ts";
+import type { RulesFile } from "./model.ts";
+import { parseRulesFile } from "./parse.ts";
+import type { Parse } from "./read.ts";
 
 /** Loading and running the parser would be a fifth of the bridge's start, and most of it with hundreds of rules. */
 export function cachedParse(cache: Cache | undefined): Parse {

@@ -66,7 +66,9 @@ describe("a bundle's parts", () => {
       const { warmLoad } = await import("${WARM_LOAD}");
       const loaded = warmLoad(process.argv[1]);
       process.getBuiltinModule("node:fs").writeFileSync(process.argv[1], "");
-      process.on("exit", () => { console.log("warm:", loaded.wasWarm); loaded.rememberWhole(); });`;
+      await loaded.exports.main(process.argv.slice(2), loaded.cache);
+      console.log("warm:", loaded.wasWarm);
+      loaded.rememberWhole();`;
     const args = ["--input-type=module", "-e", script, bundle, "check", tool, JSON.stringify(input)];
     const env = { ...project.env, TMPDIR: temp, TEMP: temp };
     const { stdout } = spawnSync(process.execPath, args, { cwd: project.root, env, encoding: "utf8" });

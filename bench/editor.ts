@@ -25,6 +25,8 @@ const THINKING_MS = 300;
 /** Each call is six events, so this is over 100,000 of them. */
 const FLOOD = { turns: 100, calls: 170, hits: 50 };
 const HOOKS = 200;
+/** VS Code's own extensions go on starting for a while, in the same host. */
+const SETTLING_MS = 4000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -44,6 +46,7 @@ async function readProbe(code: Workbench) {
 
 /** Notes the host's longest stall during `work`, and the memory that it leaves in use. */
 async function watchHost(code: Workbench, name: string, work: () => Promise<void>) {
+  await sleep(SETTLING_MS);
   const before = await readProbe(code);
   await work();
   const { stall, megabytes } = await readProbe(code);
@@ -98,12 +101,12 @@ async function latency(code: Workbench, project: TestProject) {
 async function flood(code: Workbench, project: TestProject) {
   const { turns, calls, hits } = FLOOD;
   const pi = await pair(code, project);
-  await code.open("src/parser/f0.ts");
+  await code.open("src/parser/f0.txt");
   await watchHost(code, `one session, ${turns * calls * 6} events and ${turns * hits} hits`, async () => {
     for (let turn = 0; turn < turns; turn++) {
       const parallel = Array.from({ length: calls }, (_, call) =>
         call < hits
-          ? write(`src/parser/f${(turn * hits + call) % 500}.ts`, `${turn}\n`)
+          ? write(`src/parser/f${(turn * hits + call) % 500}.txt`, `${turn}\n`)
           : { tool: "noop", input: { call } },
       );
       await pi.prompt([parallel]);
@@ -119,7 +122,7 @@ async function flood(code: Workbench, project: TestProject) {
 
 /** Stand-ins, since the real Pi takes too long to make ten times the events. */
 async function crowd(code: Workbench, project: TestProject) {
-  await code.open("src/parser/f0.ts");
+  await code.open("src/parser/f0.txt");
   await watchHost(code, `20 sessions, ${105_000 * scale} events and ${HITS * scale} hits`, async () => {
     await runSessions(project, { scale });
     await see(code.status, new RegExp(`${HITS * scale} hits`));
@@ -154,7 +157,7 @@ await createVSIX({ cwd: join(import.meta.dirname, "editor-probe"), packagePath: 
 for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
   const project = new TestProject({
     "watched.txt": "sample 0\n",
-    "src/parser/f0.ts": "",
+    "src/parser/f0.txt": "",
     ".pi/extensions/watch.ts": hook(
       `if (event.toolName === "edit") ctx.ui.notify(event.input.edits[0].newText, "warning");`,
     ),
@@ -164,6 +167,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
   const window = await openWindow(launchOn(project, { extensions: [packagedExtension(), probe] }));
   try {
     const code = new Workbench(window.page);
+    await see(code.status, /Hooklens/);
     if (name !== "activation") await code.showHooklens();
     await parts[name](code, project);
   } finally {

@@ -19,7 +19,7 @@ const TURNS_PER_HIT = 3;
 const CALLS = 100_000;
 
 function hitOn(root: string, n: number) {
-  const file = `src/parser/f${n % 500}.ts`;
+  const file = `src/parser/f${n % 500}.txt`;
   const anchor = { line: 1, count: 2, print: n };
   const call = { id: `c${n}`, tool: "edit", summary: file, print: n };
   return hit({

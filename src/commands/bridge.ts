@@ -1,4 +1,5 @@
 /** The commands for the bridge and the Pi that it runs in. */
+import { dirname } from "node:path";
 import { type Scope, SCOPES } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { type Change, Refusal } from "../authoring/change.ts";
@@ -6,6 +7,7 @@ import type { Project } from "../project/project.ts";
 import { notify } from "../views/notify.ts";
 import { running, type Target } from "../views/target.ts";
 import { plain } from "../window/text.ts";
+import { nameOf } from "../window/wording.ts";
 import type { Context } from "./context.ts";
 import { choose, pickProject } from "./pick.ts";
 
@@ -19,15 +21,21 @@ export async function installPersonalBridge(context: Context): Promise<void> {
   await install(context, project, "personal");
 }
 
-export async function removeBridge(context: Context, target: Target): Promise<void> {
-  const project = await pickProject(context, target);
-  const scopes = SCOPES.filter((scope) => project.bridge(scope));
-  if (scopes.length === 0) throw new Refusal("There is no bridge to remove.");
-  const scope = await choose("Bridge to remove", scopes, (each) => ({
-    label: each,
-    description: plain(project.bridge(each)?.file ?? ""),
+export async function removeBridge({ projects, changes }: Context): Promise<void> {
+  const installed = SCOPES.flatMap((scope) =>
+    projects.all.flatMap((project) => {
+      const file = project.bridge(scope)?.file;
+      return file === undefined ? [] : { project, scope, file };
+    }),
+  );
+  // Every project has the same personal bridge.
+  const bridges = [...new Map(installed.map((bridge) => [bridge.file, bridge])).values()];
+  if (bridges.length === 0) throw new Refusal("There is no bridge to remove.");
+  const { project, scope } = await choose("Bridge to remove", bridges, (bridge) => ({
+    label: bridge.scope === "project" ? nameOf(bridge.project) : "Personal",
+    description: plain(dirname(bridge.file)),
   }));
-  await context.changes.make(project, () => project.planRemoval(scope));
+  await changes.make(project, () => project.planRemoval(scope));
 }
 
 /** Reloads the named session, or those in which the named rule is pending, or else all of them. */

@@ -1,5 +1,4 @@
 /** Finds what a command acts on: its target if it has one, the only candidate, or else what the user picks. */
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import { Refusal } from "../authoring/change.ts";
 import type { ProjectRule } from "../project/inventory.ts";
@@ -10,7 +9,7 @@ import type { Target } from "../views/target.ts";
 import type { ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
-import { ago, dotted } from "../window/wording.ts";
+import { ago, dotted, nameOf } from "../window/wording.ts";
 
 /** An item that is `picked` starts out highlighted. Escape ends the command quietly, with a `CancellationError`. */
 export function pick<T>(
@@ -87,8 +86,4 @@ export async function pickSession({ sessions }: Store, { sessionId }: Target): P
     label: `$(${link ? "pulse" : "history"}) ${plain(title, 80)}`,
     description: link ? "live" : ago(activeAt),
   }));
-}
-
-function nameOf({ layout }: Project): string {
-  return plain(basename(layout.root));
 }

@@ -46,9 +46,22 @@ export class Lifecycle {
 
   /** Sheds the oldest tenth of the nodes. */
   trim(): void {
-    const removed = removeOldest(this.children, Math.ceil(this.size / 10));
-    this.shed += count(removed, (node) => node.kind === "event" || node.kind === "handler");
+    this.#shedFrom(this.children, Math.ceil(this.size / 10));
     this.size = count(this.children);
+  }
+
+  /** Takes nodes off the front, each after its children. Gives how many are still wanted. */
+  #shedFrom(nodes: LifecycleNode[], wanted: number): number {
+    let whole = 0;
+    for (const node of nodes) {
+      if (node.kind !== "handler") wanted = this.#shedFrom(node.children, wanted);
+      if (wanted === 0) break;
+      if (node.kind === "event" || node.kind === "handler") this.shed++;
+      wanted--;
+      whole++;
+    }
+    nodes.splice(0, whole);
+    return wanted;
   }
 
   #resume(): void {
@@ -196,25 +209,6 @@ function sumRuns(earlier: HandlerRecord, later: HandlerRecord): HandlerRecord {
   return { ...earlier, ...later, at: earlier.at, ms: earlier.ms + later.ms, count };
 }
 
-function count(nodes: readonly LifecycleNode[], counts?: (node: LifecycleNode) => boolean): number {
-  let total = 0;
-  for (const node of nodes) {
-    if (!counts || counts(node)) total++;
-    if (node.kind !== "handler") total += count(node.children, counts);
-  }
-  return total;
-}
-
-/** Takes `wanted` nodes off the front, reaching into a prompt or turn that is too large to go whole. */
-function removeOldest(nodes: LifecycleNode[], wanted: number): LifecycleNode[] {
-  let whole = 0;
-  for (const node of nodes) {
-    const size = count([node]);
-    if (size > wanted) break;
-    wanted -= size;
-    whole++;
-  }
-  const removed = nodes.splice(0, whole);
-  const [next] = nodes;
-  return next && next.kind !== "handler" ? removed.concat(removeOldest(next.children, wanted)) : removed;
+function count(nodes: readonly LifecycleNode[]): number {
+  return nodes.reduce((total, node) => total + 1 + (node.kind === "handler" ? 0 : count(node.children)), 0);
 }

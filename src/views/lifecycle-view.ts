@@ -33,6 +33,9 @@ import { iconOf, warningIcon } from "./levels.ts";
 import { running, traits } from "./target.ts";
 import { branch, type Row, Tree } from "./tree.ts";
 
+/** How many of the running sessions are expanded. More would push each other out of sight. */
+const MAX_OPEN = 3;
+
 const icon = (id: string): vscode.ThemeIcon => new vscode.ThemeIcon(id);
 
 export function showLifecycle({ sessions, projects }: Store): vscode.Disposable {
@@ -42,7 +45,7 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
 
   function sessionRow(session: Session): Row {
     const { id, link, cwd } = session;
-    const open = link !== undefined || session === latest;
+    const open = session === latest || (link !== undefined && sessions.live.indexOf(session) < MAX_OPEN);
     return {
       id: idOf(id, open),
       sessionId: id,

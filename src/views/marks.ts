@@ -44,17 +44,23 @@ export class Marks implements vscode.Disposable {
   readonly #store: Store;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
-  readonly #announce = throttled(REST_MS, () => this.#changed.fire());
+  readonly #announce = throttled(REST_MS, () => {
+    if (this.#stale) this.#files = this.#collect();
+    this.#stale = false;
+    this.#changed.fire();
+  });
   readonly #followed = new WeakMap<vscode.TextDocument, Followed>();
   readonly #renames: { at: number; from: string; to: string }[] = [];
   readonly #subscriptions: vscode.Disposable;
-  #files: Map<string, MarkedFile> | undefined;
+  #files = new Map<string, MarkedFile>();
+  #stale = false;
   #since: number | undefined;
 
   constructor(store: Store) {
     this.#store = store;
     const reset = (): void => {
-      this.#files = this.#since = undefined;
+      this.#stale = true;
+      this.#since = undefined;
       this.#announce();
     };
     store.hits.on("changed", reset);
@@ -79,30 +85,20 @@ export class Marks implements vscode.Disposable {
 
   newest(count: number): ListedHit[] {
     const found: ListedHit[] = [];
-    for (const listed of this.#store.hits.all)
-      if (this.shows(listed.hit) && found.push(listed) === count) break;
+    for (const listed of this.#store.hits.all) {
+      if (found.length === count || !this.#isRecent(listed.hit)) break;
+      if (this.shows(listed.hit)) found.push(listed);
+    }
     return found;
   }
 
   /** A hit is marked while it is recent and not dismissed. An automation acts on nearly every file, so it marks none. */
   shows(hit: Hit): boolean {
-    this.#since ??= markedSince();
-    return hit.at > this.#since && hit.kind !== "automation" && !this.#store.hits.isDismissed(hit);
+    return this.#isRecent(hit) && hit.kind !== "automation" && !this.#store.hits.isDismissed(hit);
   }
 
   get files(): ReadonlyMap<string, MarkedFile> {
-    if (this.#files) return this.#files;
-    const files = new Map<string, MarkedFile>();
-    for (const { hit, ruleKey } of this.newest(MAX_FILES * MAX_HITS_IN_FILE)) {
-      for (const place of hit.places) {
-        const file = this.fileOf(hit, place);
-        const key = keyOf(file);
-        if (!files.has(key) && files.size < MAX_FILES) files.set(key, { file, hits: [] });
-        const hits = files.get(key)?.hits;
-        if (hits && hits.length < MAX_HITS_IN_FILE) hits.push({ hit, ruleKey, place });
-      }
-    }
-    return (this.#files = files);
+    return this.#files;
   }
 
   /** Where a hit's file is now, after whatever this window has renamed since. */
@@ -149,6 +145,24 @@ export class Marks implements vscode.Disposable {
 
   dispose(): void {
     this.#subscriptions.dispose();
+  }
+
+  #collect(): Map<string, MarkedFile> {
+    const files = new Map<string, MarkedFile>();
+    for (const { hit, ruleKey } of this.newest(MAX_FILES * MAX_HITS_IN_FILE)) {
+      for (const place of hit.places) {
+        const file = this.fileOf(hit, place);
+        const key = keyOf(file);
+        if (!files.has(key) && files.size < MAX_FILES) files.set(key, { file, hits: [] });
+        const hits = files.get(key)?.hits;
+        if (hits && hits.length < MAX_HITS_IN_FILE) hits.push({ hit, ruleKey, place });
+      }
+    }
+    return files;
+  }
+
+  #isRecent({ at }: Hit): boolean {
+    return at > (this.#since ??= markedSince());
   }
 
   #follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {

@@ -15,6 +15,8 @@ import type { Texts } from "./texts.ts";
 /** VS Code cuts a notification at 1,000 characters, links included. */
 const MAX_TEXT = 400;
 const MAX_LINKS = 450;
+/** About what a quick pick has room for, in its title and in its box. */
+const MAX_IN_PICK = 70;
 
 interface Open {
   question: Question;
@@ -28,9 +30,11 @@ export class Questions implements vscode.Disposable {
   readonly #open = new Map<number, Open>();
   readonly #status = vscode.window.createStatusBarItem("hooklens.question", vscode.StatusBarAlignment.Left);
   readonly #subscriptions: vscode.Disposable;
+  readonly #texts: Texts;
   #asked = 0;
 
   constructor(texts: Texts) {
+    this.#texts = texts;
     this.#status.name = "Hooklens Question";
     this.#status.text = "$(debug-pause) Pi is waiting for your answer";
     this.#status.command = "hooklens.answer";
@@ -43,10 +47,7 @@ export class Questions implements vscode.Disposable {
         const open = this.#open.get(id);
         open?.answer(open.question.options[index] ?? null);
       }),
-      registerCommand("hooklens.readQuestion", async (id: number) => {
-        const open = this.#open.get(id);
-        if (open) await texts.show("Pi's question", textOf(open.question));
-      }),
+      registerCommand("hooklens.readQuestion", (id: number) => this.#read(this.#open.get(id))),
     );
   }
 
@@ -58,7 +59,7 @@ export class Questions implements vscode.Disposable {
     this.#open.set(id, { question, session, answer, closed });
     this.#status.show();
 
-    const title = `${beforeLinks(`${askerOf(session)} ${clip(lineOf(question), MAX_TEXT)}`)} → ${linksOf(id, question)}`;
+    const title = noticeOf(id, question, session);
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     const option = await vscode.window.withProgress(options, (_, cancel) => {
       cancel.onCancellationRequested(() => answer(null));
@@ -82,15 +83,22 @@ export class Questions implements vscode.Disposable {
     const { question, session } = open;
     const withdrawn = new vscode.CancellationTokenSource();
     void open.closed.then(() => withdrawn.cancel());
-    const picked = await vscode.window.showQuickPick(
-      question.options.map((option) => ({ label: plain(option), option })),
-      {
-        title: `${askerOf(session)} ${plain(question.title)}`,
-        placeHolder: plain(question.detail ?? ""),
-      },
-      withdrawn.token,
-    );
-    if (picked) open.answer(picked.option);
+    const items = question.options.map((option) => ({
+      label: plain(option),
+      run: (): unknown => open.answer(option),
+    }));
+    if (Math.max(question.title.length, question.detail?.length ?? 0) > MAX_IN_PICK)
+      items.push({ label: "$(book) Read all", run: () => this.#read(open) });
+    const heading = {
+      title: `${askerOf(session)} ${lineOf(question.title)}`,
+      placeHolder: lineOf(question.detail ?? ""),
+    };
+    const picked = await vscode.window.showQuickPick(items, heading, withdrawn.token);
+    await picked?.run();
+  }
+
+  async #read(open: Open | undefined): Promise<void> {
+    if (open) await this.#texts.show("Pi's question", textOf(open.question));
   }
 }
 
@@ -102,18 +110,21 @@ function textOf({ title, detail }: Question): string {
   return detail ? `${title}\n\n${detail}` : title;
 }
 
-/** A notification has one line, in which two commands must not read as one. */
-function lineOf(question: Question): string {
-  return plain(dotted(...textOf(question).split("\n")), Infinity);
+/** Where there is only one line, two commands must not read as one. */
+function lineOf(text: string): string {
+  return plain(dotted(...text.split("\n")), MAX_TEXT);
 }
 
-function linksOf(id: number, question: Question): string {
+function noticeOf(id: number, question: Question, session: Session): string {
+  const line = lineOf(textOf(question));
   const label = (option: string): string => plain(option, 60).replaceAll("]", "］");
   const choices = dotted(
     ...question.options.map((option, index) => commandLink(label(option), "hooklens.answerWith", id, index)),
   );
-  return dotted(
-    lineOf(question).length > MAX_TEXT && commandLink("Read all", "hooklens.readQuestion", id),
+  const links = dotted(
+    Math.max(line.length, textOf(question).length) >= MAX_TEXT &&
+      commandLink("Read all", "hooklens.readQuestion", id),
     choices.length > MAX_LINKS ? commandLink("Answer", "hooklens.answer", id) : choices,
   );
+  return `${beforeLinks(`${askerOf(session)} ${clip(line, MAX_TEXT)}`)} → ${links}`;
 }

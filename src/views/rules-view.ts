@@ -5,7 +5,7 @@ import type { ListedFinding, ListedRule } from "../window/projects.ts";
 import { levelAbove, levelBelow } from "../window/record.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
-import { dotted, fullRecord, hitCount } from "../window/wording.ts";
+import { dotted, fullRecord, hitCount, nameOf } from "../window/wording.ts";
 import { card, quoted, ruleCard } from "./cards.ts";
 import { shortened, shortPath } from "./files.ts";
 import { bridgeFix } from "./findings.ts";
@@ -43,7 +43,7 @@ export function showRules(store: Store): vscode.Disposable {
     );
     return [...byOwner].map(([project, own]) => {
       const id = project?.layout.root ?? "personal";
-      return { id, label: project ? plain(basename(id)) : "Personal", ...branch(true, () => list(id, own)) };
+      return { id, label: project ? nameOf(project) : "Personal", ...branch(true, () => list(id, own)) };
     });
   }
 
@@ -54,7 +54,9 @@ export function showRules(store: Store): vscode.Disposable {
       {
         id: "findings",
         label: `${findings.length} problems`,
-        iconPath: warningIcon(),
+        iconPath: warningIcon(
+          findings.some(({ finding }) => finding.severity === "error") ? "error" : "warning",
+        ),
         ...branch(false, rows),
       },
     ];
@@ -85,7 +87,7 @@ function findingRow({ project, finding }: ListedFinding): Row {
   const message = shortened(finding.message, project.layout.root);
   const fix = bridgeFix(project, finding);
   return {
-    label: fix?.title ?? plain(`${basename(file)}:${line}`),
+    label: fix?.title ?? plain(basename(file)),
     description: plain(message),
     iconPath: warningIcon(severity),
     click: fix ? running(fix.command, fix.target) : running("openPlace", { file, line }),

@@ -66,6 +66,6 @@ function tooltipOf(store: Store): vscode.MarkdownString {
     return card(["Run `pi` in this folder, in any terminal. It pairs with this window by itself."]);
   return card(
     ["The bridge lets Hooklens see your hooks fire."],
-    [action("Install Bridge", "installBridge", {})],
+    vscode.workspace.isTrusted ? [action("Install Bridge", "installBridge", {})] : [],
   );
 }

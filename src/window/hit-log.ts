@@ -3,6 +3,7 @@ import type { Hit } from "../../pi-bridge/hit.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { type ListedRule, type Projects, ruleKey } from "./projects.ts";
 import { recordOf, type RuleRecord } from "./record.ts";
+import { SortedList } from "./sorted-list.ts";
 
 export interface ListedHit {
   hit: Hit;
@@ -37,10 +38,8 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
   /** By those ids. One run of a hook is listed once for each rule that spoke. */
   readonly #listed = new Map<string, Entry[]>();
   #arrivals = 0;
-  #all: Entry[] = [];
-  /** What `#all` has yet to take in. */
-  #news = { added: [] as Entry[], removed: new Set<Entry>() };
-  #byRule: Map<string, ListedHit[]> | undefined;
+  readonly #all = new SortedList(newestFirst);
+  readonly #byRule = new Map<string, SortedList<Entry>>();
 
   constructor(sessions: Sessions, projects: Projects, memory: Memory) {
     super();
@@ -60,12 +59,7 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
 
   /** Newest first. */
   get all(): readonly ListedHit[] {
-    const { added, removed } = this.#news;
-    if (added.length + removed.size === 0) return this.#all;
-    const all = added.reverse().concat(this.#all);
-    this.#all = removed.size > 0 ? all.filter((listed) => !removed.has(listed)) : all;
-    this.#news = { added: [], removed: new Set() };
-    return this.#all.sort((a, b) => b.hit.at - a.hit.at || b.arrival - a.arrival);
+    return this.#all.items;
   }
 
   /** Hits up to this time are left out. */
@@ -83,9 +77,7 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
   }
 
   recordOf({ key, rule }: ListedRule): RuleRecord {
-    this.#byRule ??= Map.groupBy(this.all, (listed) => listed.ruleKey);
-    const hits = this.#byRule.get(key)?.map(({ hit }) => hit);
-    return recordOf(rule, hits ?? []);
+    return recordOf(rule, this.#ofRule(key).items);
   }
 
   isDismissed({ id }: Hit): boolean {
@@ -96,6 +88,12 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
     for (const id of ids) this.#dismissed.add(id);
     this.#memory.update("dismissed", [...this.#dismissed].slice(-MAX_DISMISSED));
     this.emit("changed");
+  }
+
+  #ofRule(key: string): SortedList<Entry> {
+    const list = this.#byRule.get(key) ?? new SortedList(newestFirst);
+    this.#byRule.set(key, list);
+    return list;
   }
 
   #review(ids: Iterable<string>): void {
@@ -112,15 +110,15 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
       if (--room === 0) break;
     }
     if (this.#due.size > 0) setImmediate(() => this.#reviewSlice());
-    this.#byRule = undefined;
     this.emit("changed");
   }
 
   #relist(id: string): void {
     const earlier = this.#listed.get(id) ?? [];
     const listed = this.#attribute(id, earlier[0]?.arrival ?? this.#arrivals++);
-    for (const entry of earlier) this.#news.removed.add(entry);
-    this.#news.added.push(...listed);
+    for (const entry of earlier)
+      for (const list of [this.#all, this.#ofRule(entry.ruleKey)]) list.remove(entry);
+    for (const entry of listed) for (const list of [this.#all, this.#ofRule(entry.ruleKey)]) list.add(entry);
     if (listed.length > 0) this.#listed.set(id, listed);
     else this.#listed.delete(id);
   }
@@ -136,4 +134,8 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
       arrival,
     }));
   }
+}
+
+function newestFirst(a: Entry, b: Entry): number {
+  return b.hit.at - a.hit.at || b.arrival - a.arrival;
 }

@@ -30,16 +30,21 @@ const RECENT_HITS = 20;
 const STEP_DOWN = { answers: 5, overriddenShare: 0.8 };
 const STEP_UP = { hits: 10 };
 
-/** `hits` are the rule's own, in any order. */
-export function recordOf(rule: Rungs & Pick<Rule, "kind">, hits: readonly Hit[]): RuleRecord {
-  const oldestFirst = hits.toSorted((a, b) => a.at - b.at);
-  const sinceMoved = oldestFirst.slice(oldestFirst.findLastIndex((hit) => hit.level !== rule.level) + 1);
+/** `fired` holds the rule's own hits, newest first. The counts that take all of them are made only when asked for. */
+export function recordOf(rule: Rungs & Pick<Rule, "kind">, fired: readonly { hit: Hit }[]): RuleRecord {
+  const recent = fired.slice(0, RECENT_HITS).map(({ hit }) => hit);
+  const moved = recent.findIndex(({ level }) => level !== rule.level);
   return {
-    hits: hits.length,
-    last: oldestFirst.at(-1)?.at,
-    overrides: hits.filter(isOverride).length,
-    retries: countRetries(oldestFirst),
-    suggestion: rule.kind === "automation" ? undefined : suggest(rule, sinceMoved.slice(-RECENT_HITS)),
+    hits: fired.length,
+    last: recent[0]?.at,
+    get overrides() {
+      return fired.filter(({ hit }) => isOverride(hit)).length;
+    },
+    get retries() {
+      return countRetries(fired.map(({ hit }) => hit).reverse());
+    },
+    suggestion:
+      rule.kind === "automation" ? undefined : suggest(rule, moved < 0 ? recent : recent.slice(0, moved)),
   };
 }
 

@@ -1,6 +1,8 @@
 /** A redraw that proves slow rests for longer, so that it does not crowd out the host's other work. */
 const SLOW_REST = { perWork: 5, longestMs: 200 };
 
+const waiting: (() => void)[] = [];
+
 /**
  * Coalesces calls into one `redraw` in each `restMs`. Even the first waits a sixth of that, so that of the views that
  * hear of a hit together, the quickest has the window to itself.
@@ -18,6 +20,17 @@ export function throttled(restMs: number, redraw: () => void): () => void {
   return () => {
     if (due) return;
     due = true;
-    setTimeout(run, Math.max(restMs / 6, restsUntil - performance.now()));
+    setTimeout(() => inOwnTurn(run), Math.max(restMs / 6, restsUntil - performance.now()));
   };
+}
+
+/** Views fall due together, and their redraws would add up to one long stall. */
+function inOwnTurn(run: () => void): void {
+  if (waiting.push(run) === 1) setImmediate(runNext);
+}
+
+function runNext(): void {
+  const run = waiting.shift();
+  if (waiting.length > 0) setImmediate(runNext);
+  run?.();
 }

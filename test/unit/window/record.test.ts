@@ -7,7 +7,12 @@ import { hit, tick } from "../sessions/support.ts";
 const rule = (level, fields = {}) => ({ kind: "declared", level, levels: [...LEVELS], ...fields });
 const many = (count: number, fields = {}) => Array.from({ length: count }, () => hit(fields));
 const answered = (count: number, choice: string) => many(count, { level: "soft-block", answer: { choice } });
-const suggested = (rule, hits) => recordOf(rule, hits).suggestion?.level;
+const recorded = (rule, oldestFirst) =>
+  recordOf(
+    rule,
+    oldestFirst.toReversed().map((hit) => ({ hit })),
+  );
+const suggested = (rule, hits) => recorded(rule, hits).suggestion?.level;
 
 describe("a rule's record", () => {
   it("counts hits, overrides and retries of a blocked call", () => {
@@ -22,7 +27,7 @@ describe("a rule's record", () => {
     ];
     tick(3_600_000);
     hits.push(blocked(2));
-    assert.deepEqual(recordOf(rule("hard-block"), hits.toReversed()), {
+    assert.deepEqual(recorded(rule("hard-block"), hits), {
       hits: 6,
       last: hits[5].at,
       overrides: 1,

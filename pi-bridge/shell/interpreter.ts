@@ -4,7 +4,8 @@
  */
 import { parse } from "unbash";
 import type { AndOr, Assignment, Command, CompoundList, For, ParsedScript } from "unbash";
-import type { Function as ShellFunction, Pipeline, Select, Statement, While, Word } from "unbash";
+import type { Function as ShellFunction, Pipeline, Select, Statement, While } from "unbash";
+import { assign, assignAll } from "./assignments.ts";
 import { inSubshell, withInput, type Context, type Shell } from "./command.ts";
 import { LimitError, linesOf, noText, UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { chosenIn, endsRound, type Node } from "./filters.ts";
@@ -102,14 +103,14 @@ export class Interpreter implements Shell {
   }
 
   #pipeline({ commands }: Pipeline, context: Context): Text {
-    return commands.reduce((output: Text, stage, index) => {
-      if (commands.length === 1) return this.#node(stage, context);
-      // A later stage's input is never `noText` itself, which means that nothing is piped in.
-      return this.#node(stage, inSubshell(context, index === 0 ? context.input : () => output()));
-    }, noText);
+    if (commands.length === 1 && commands[0]) return this.#node(commands[0], context);
+    // A later stage's input is never `noText` itself, which means that nothing is piped in.
+    const follow = (output: Text, stage: Node, index: number): Text =>
+      this.#node(stage, inSubshell(context, index === 0 ? context.input : () => output()));
+    return commands.reduce(follow, noText);
   }
 
-  /** In `cd a || cd b` the first is taken to succeed. */
+  /** In `cd a || cd b` the first is taken to succeed. In `[ … ] && a=b` or `… || a=b`, either value may hold. */
   #chain({ commands, operators }: AndOr, context: Context): Text {
     const { scope, analysis } = context;
     const start = scope.cwd;
@@ -165,10 +166,8 @@ export class Interpreter implements Shell {
     const lines = linesOf(context.input());
     if (lines.length > MAX_LINES) lines.splice(MAX_LINES, Infinity, UNKNOWN);
     return this.#rounds(lines, context, (line) => {
-      this.#list(
-        clause,
-        withInput(context, () => line),
-      );
+      const fed = withInput(context, () => line);
+      this.#list(clause, fed);
       return this.#round(name, context.scope.get(name)?.[0] ?? UNKNOWN, body, withInput(context, noText));
     });
   }
@@ -199,7 +198,7 @@ export class Interpreter implements Shell {
   }
 
   #command(node: Command, context: Context): Text {
-    const { name, prefix } = node;
+    const { name, prefix, redirects } = node;
     const words = name ? expandWord(name, context) : [];
     node.args.forEach((argument) => {
       if (argument.type !== "Word") words.push(this.#declare(argument, words[0] === "local", context));
@@ -207,14 +206,16 @@ export class Interpreter implements Shell {
     });
     const undo = prefix.length > 0 ? assignAll(node, context) : undefined;
     const output =
-      node.redirects.length === 0
-        ? this.#start(words, context)
-        : redirected(node.redirects, context, (inner) =>
-            // With no command, as in `$(<file)`, the input is the output.
-            words.length === 0 && inner !== context ? inner.input : this.#start(words, inner),
-          );
+      redirects.length > 0 ? this.#startRedirected(words, redirects, context) : this.#start(words, context);
     undo?.forEach((restore) => restore());
     return output;
+  }
+
+  /** With no command, as in `$(<file)`, the input is the output. */
+  #startRedirected(words: readonly string[], redirects: Command["redirects"], context: Context): Text {
+    return redirected(redirects, context, (inner) =>
+      words.length === 0 && inner !== context ? inner.input : this.#start(words, inner),
+    );
   }
 
   #start(words: readonly string[], context: Context): Text {
@@ -237,12 +238,11 @@ export class Interpreter implements Shell {
     const { scope } = context;
     const { args } = scope;
     scope.args = words.with(0, args[0] ?? "");
-    this.#locals.push([]);
+    const undo: (() => void)[] = [];
+    this.#locals.push(undo);
     const output = this.#node(definition.body, context);
-    this.#locals
-      .pop()
-      ?.reverse()
-      .forEach((restore) => restore());
+    this.#locals.pop();
+    for (const restore of undo.reverse()) restore();
     scope.args = args;
     return output;
   }
@@ -254,37 +254,4 @@ function isAssignment(node: Node): boolean {
 
 function isTest(node: Node | undefined): boolean {
   return node?.type === "Command" ? isListed("[ test", node.name?.text ?? "") : node?.type === "TestCommand";
-}
-
-/** The assignments before a command hold for it alone, so this gives the ways to undo them. */
-function assignAll({ name, prefix }: Command, context: Context): (() => void)[] {
-  const undo: (() => void)[] = [];
-  for (const assignment of prefix) {
-    if (assignment.type !== "Assignment") continue;
-    if (name) undo.push(context.scope.save(assignment.name));
-    assign(assignment, context);
-  }
-  return undo.reverse();
-}
-
-function assign({ name, value, append, index }: Assignment, context: Context): void {
-  const { scope, analysis } = context;
-  const before = append || index ? (scope.get(name) ?? []) : [];
-  analysis.spend("text", before.length);
-  if (value.type === "ArrayValue") {
-    scope.set(name, [...before, ...value.elements.flatMap((word) => elementsOf(word, context))]);
-    return;
-  }
-  const text = expandText(value, context);
-  const at = Math.min(index ? Number(expandText(index, context)) : 0, before.length);
-  const place = at >= 0 ? at : before.length;
-  scope.set(name, before.toSpliced(place, 1, append ? (before[place] ?? "") + text : text));
-}
-
-/** Of `[key]=value` only the value is kept, since an index that is not a number gives every element. */
-function elementsOf(word: Word, context: Context): string[] {
-  const isKeyed = word.text.startsWith("[") && word.text.includes("]=");
-  if (!isKeyed) return expandWord(word, context);
-  const text = expandText(word, context);
-  return [text.slice(text.indexOf("]=") + 2)];
 }

@@ -57,7 +57,9 @@ export function parentOf(path: string): string {
 }
 
 export function nameOf(path: string): string {
-  return posix.basename(path);
+  let end = path.length;
+  while (path[end - 1] === "/") end--;
+  return path.slice(path.lastIndexOf("/", end - 1) + 1, end);
 }
 
 export function namesIn(path: string): string[] {

@@ -32,7 +32,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
       retry = index;
       continue;
     }
-    at = matchOne(pattern, at, text.charAt(index++));
+    at = matchOne(pattern, at, text[index++] ?? "");
     if (at >= 0) continue;
     if (afterStar < 0 || effort < 0) return false;
     at = afterStar;
@@ -57,9 +57,14 @@ function matchOne(pattern: string, at: number, char: string): number {
   const wanted = pattern[at];
   if (wanted === "?") return at + 1;
   if (wanted === "\\" && at + 1 < pattern.length) return pattern[at + 1] === char ? at + 2 : -1;
+  return (wanted === "[" ? matchBracket(pattern, at, char) : undefined) ?? (wanted === char ? at + 1 : -1);
+}
+
+/** Undefined for a bracket that is never closed, and so is plain text. */
+function matchBracket(pattern: string, at: number, char: string): number | undefined {
   BRACKET.lastIndex = at;
-  const bracket = wanted === "[" && BRACKET.exec(pattern);
-  if (!bracket) return wanted === char ? at + 1 : -1;
+  const bracket = BRACKET.exec(pattern);
+  if (!bracket) return undefined;
   const [whole, negated, members = ""] = bracket;
   const ranges = members.replace(/\[:(\w+):\]/g, (_, name: string) => CLASSES[name] ?? "");
   const isMember = [...unescapeWildcards(ranges).matchAll(/(.)(?:-(.))?/gs)].some(

@@ -18,7 +18,7 @@ interface Program {
   depth: number;
 }
 
-/** The variables of the code's top level, or of one call to a function. */
+/** The variables of the code's top level, of one call to a function, or of a block that may not run. */
 export class Frame {
   readonly program: Program;
   readonly returned: Value[] = [];
@@ -40,6 +40,16 @@ export class Frame {
     else this.#names.set(name, value);
   }
 
+  /** Takes over what a block did that may not have run, so that a variable it set has both values. */
+  merge(block: Frame): void {
+    for (const value of block.returned) this.returned.push(value);
+    block.#names.forEach((value, name) => {
+      const before = this.get(name);
+      const isData = before && (before.texts.length > 0 || before.items);
+      this.set(name, isData ? anyOf([before, value]) : value);
+    });
+  }
+
   /** Gives the names in a pattern, such as `a, (b, c)` or `{ a, b: c }`, their parts of a value that may be any of these. */
   bind(pattern: Cursor, values: readonly Value[]): void {
     const parts = pattern.parts();
@@ -47,7 +57,9 @@ export class Frame {
     if (!only || parts.length > 1) return this.#bindEach(parts, values);
     while (only.takeAny(DECLARING));
     const opener = only.peek();
-    if (only.token()?.closer === undefined) return this.set(only.next(), anyOf(values));
+    // With no value, a name may still be a module's or a library function's.
+    if (only.token()?.closer === undefined)
+      return this.set(opener, values.length > 0 ? anyOf(values) : { texts: [], name: opener });
     this.program.command.analysis.nested(() => {
       if (opener === "{") this.#bindMembers(only.bracketed().parts(), values);
       else this.#bindEach(only.bracketed().parts(), values);
@@ -68,7 +80,9 @@ export class Frame {
       while (pattern.take("\n"));
       const key = pattern.peek(1) === ":" ? pattern.next() : pattern.peek();
       pattern.take(":");
-      const members = values.map((value) => memberOf(value, key, this.program.command));
+      const members = (values.length > 0 ? values : [NOTHING]).map((value) =>
+        memberOf(value, key, this.program.command),
+      );
       this.bind(
         pattern,
         members.map((member) => ({ ...member, name: member.name ?? key })),

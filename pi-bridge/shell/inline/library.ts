@@ -13,14 +13,11 @@ const POSITIONAL = "file path src dst args dotenv_path";
 let table: Calls | undefined;
 
 export function callLibrary(call: Call): Value {
-  const { name, receiver, args, command } = call;
+  const { name, receiver, args } = call;
   const callee = calleeNamed((table ??= { ...acts(), ...results() }), name);
   if (!callee) return NOTHING;
   const positional = args.filter(({ key }) => key === undefined || isListed(POSITIONAL, key));
   const parts = receiver?.isPath ? [receiver, ...positional] : positional;
-  parts
-    .concat(receiver ?? [])
-    .forEach(({ texts, items }) => command.analysis.spend("text", texts.length * 16 + (items?.length ?? 0)));
   return callee(parts, call) ?? NOTHING;
 }
 

@@ -2,6 +2,7 @@
  * Reads expressions, assignments, loops and functions, and skips the rest of the grammar. That is enough to follow a
  * path to the call that uses it. A loop's body is read once, with a variable that has all of its values.
  */
+import type { Analysis } from "../analysis.ts";
 import { UNKNOWN } from "../effects.ts";
 import { Cursor } from "./cursor.ts";
 import { Frame } from "./frame.ts";
@@ -17,14 +18,13 @@ import {
   NOTHING,
   testOf,
   tupleOf,
-  unnamed,
   type Value,
 } from "./value.ts";
 
-const KEYWORDS = ["for", "if", "return", "const", "let", "var"];
-const PYTHON_KEYWORDS = ["for", "if", "return", "def", "class"];
+const KEYWORDS = ["for", "if", "else", "return", "const", "let", "var"];
+const PYTHON_KEYWORDS = ["for", "if", "elif", "else", "return", "def", "class"];
 /** Before a colon, these start a block and are no name with a type. */
-const BLOCKS = ["else", "try", "except", "finally"];
+const BLOCKS = ["try", "except", "finally"];
 const IGNORED = ["await", "async", "new", "\n"];
 const EITHER = ["or", "and", "||", "&&", "??"];
 const ORDERS = ["<", "<=", ">", ">=", "is"];
@@ -37,6 +37,7 @@ type Defined = Value & Required<Pick<Value, "call">>;
 export class Reader {
   readonly #code: Cursor;
   readonly #frame: Frame;
+  readonly #analysis: Analysis;
   readonly #isPython: boolean;
   /** The class whose `__init__` comes next. */
   #className = "";
@@ -44,6 +45,7 @@ export class Reader {
   constructor(code: Cursor, frame: Frame) {
     this.#code = code;
     this.#frame = frame;
+    this.#analysis = frame.program.command.analysis;
     this.#isPython = frame.program.language === "python";
   }
 
@@ -68,7 +70,21 @@ export class Reader {
   }
 
   #read(code: Cursor, opener = "", frame = this.#frame): Value[] {
-    return frame.program.command.analysis.nested(() => new Reader(code, frame).sequence(opener));
+    return this.#analysis.nested(() => new Reader(code, frame).sequence(opener));
+  }
+
+  /** Work on a value goes by its size. */
+  #paid(value: Value): Value {
+    const size = value.texts.reduce(
+      (sum, text) => sum + 16 + text.length / 8,
+      16 * (value.items?.length ?? 0),
+    );
+    this.#analysis.spend("text", size);
+    return value;
+  }
+
+  #nestedExpression(): Value {
+    return this.#analysis.nested(() => this.#expression());
   }
 
   #item(opener: string): Value | undefined {
@@ -76,7 +92,7 @@ export class Reader {
     const token = code.token();
     if (token?.kind === "mark" && token.closer === undefined && token.text !== "!") return void code.next();
     if (token?.kind === "name" && this.#statement(token.text)) return undefined;
-    if (opener === "" && this.#isPython && this.#unpacks()) return undefined;
+    if (opener === "" && this.#startsPattern() && this.#unpacks()) return undefined;
     if (token?.kind === "name" && code.peek(1) === "=") return this.#assignment(opener === "(");
 
     const isBareKey = token?.kind === "name" && code.peek(1) === ":" && !this.#isPython;
@@ -93,12 +109,13 @@ export class Reader {
     const indent = code.token(-1)?.indent ?? 0;
     if (!code.takeAny(this.#isPython ? PYTHON_KEYWORDS : KEYWORDS)) return false;
     if (keyword === "for") this.#loop();
-    else if (keyword === "if") this.#filter(indent);
+    else if (keyword === "if" || keyword === "elif") this.#filter(indent);
+    else if (keyword === "else") this.#branch(indent);
     else if (keyword === "return")
       this.#frame.returned.push(code.peek() === "\n" ? NOTHING : this.#expression());
     else if (keyword === "def") this.#method(indent);
     else if (keyword === "class") this.#className = code.next();
-    else this.#unpacks();
+    else if (code.peek(1) !== ",") this.#unpacks();
     return true;
   }
 
@@ -106,32 +123,45 @@ export class Reader {
   #assignment(isArgument: boolean): Value | undefined {
     const key = this.#code.next();
     this.#code.next();
-    const value = this.#expression();
-    if (isArgument) return { ...value, key };
-    this.#frame.set(key, unnamed(value));
+    if (isArgument) return { ...this.#expression(), key };
+    this.#frame.set(
+      key,
+      this.#tuple(() => this.#expression()),
+    );
     return undefined;
+  }
+
+  /** Python has no keyword before what it assigns to. */
+  #startsPattern(): boolean {
+    const code = this.#code;
+    return (
+      this.#isPython &&
+      "\n;".includes(code.peek(-1)) &&
+      ",:".includes(code.peek(1)) &&
+      !BLOCKS.includes(code.peek())
+    );
   }
 
   /** Reads `a, b = x, y`, `[a, b] = pair`, `{ a, b: c } = object` or `a: Type = x`, if that is what comes next. */
   #unpacks(): boolean {
     const code = this.#code;
-    if (
-      this.#isPython &&
-      (!"\n;".includes(code.peek(-1)) || !",:".includes(code.peek(1)) || BLOCKS.includes(code.peek()))
-    )
-      return false;
     const ahead = code.copy();
-    ahead.upTo(({ text }) => "=;\n".includes(text));
+    ahead.upTo(({ text }) => "=;\n".includes(text) || KEYWORDS.includes(text));
     if (ahead.peek() !== "=") return false;
     const pattern = code.upTo(({ text }) => text === "=");
     code.next();
-    const values = [this.#expression()];
-    while (this.#isPython && code.take(",")) values.push(this.#expression());
     this.#frame.bind(
       pattern.upTo(({ text }) => text === ":"),
-      values.length > 1 ? [tupleOf(values)] : values,
+      [this.#tuple(() => this.#expression())],
     );
     return true;
+  }
+
+  /** In Python, values with commas between them need no brackets. */
+  #tuple(read: () => Value): Value {
+    const values = [read()];
+    while (this.#isPython && this.#code.take(",")) values.push(read());
+    return values.length > 1 ? tupleOf(values) : anyOf(values);
   }
 
   /** `for x in list`, and `for (const x of list)`. */
@@ -139,24 +169,33 @@ export class Reader {
     const code = !this.#isPython && this.#code.peek() === "(" ? this.#code.bracketed() : this.#code;
     const pattern = code.upTo(({ text }) => text === "in" || text === "of" || text === "\n");
     if (!code.takeAny(["in", "of"])) return void this.#read(pattern);
-    this.#frame.bind(pattern, membersOf(new Reader(code, this.#frame).#either()));
+    const reader = new Reader(code, this.#frame);
+    this.#frame.bind(pattern, membersOf(this.#paid(reader.#tuple(() => reader.#either()))));
   }
 
   /** Where a loop asks about each name, only those that pass go into the block, or past a `continue`. */
   #filter(indent: number): void {
     const code = this.#code;
     const { test } = this.#isPython ? this.#either() : this.#atom();
-    if (!test || test.subject.texts.length < 2) return;
+    if (!test || test.subject.texts.length < 2) return this.#branch(indent);
     const { subject, passes } = test;
     const all = subject.texts;
     const action = [0, 1, 2, 3].map((ahead) => code.peek(ahead)).find((text) => !":{\n".includes(text));
     const skips = action === "continue" || action === "return";
-    this.#frame.program.command.analysis.spend("text", all.length);
+    this.#paid(subject);
     subject.texts = all.filter((text) => passes(text) !== skips);
     // In a comprehension, the test is on all that it gives.
     if (skips || code.left === 0) return;
-    this.#read(this.#isPython ? code.indented(indent) : this.#body());
+    this.#branch(indent);
     subject.texts = all;
+  }
+
+  #branch(indent: number): void {
+    const code = this.#code;
+    if (this.#isPython ? code.peek() !== ":" : code.peek() === "if") return;
+    const block = new Frame(this.#frame);
+    this.#read(this.#isPython ? code.indented(indent) : this.#body(), "", block);
+    this.#frame.merge(block);
   }
 
   /** A block in braces, or else the one expression or statement that stands for it. */
@@ -195,6 +234,12 @@ export class Reader {
     return this.#define(parameters, this.#body(), isExpression);
   }
 
+  #lambda(): Value {
+    const parameters = this.#code.upTo(({ text }) => text === ":");
+    this.#code.next();
+    return this.#define(parameters, this.#body(), true);
+  }
+
   /** A function's body is read at each call, while the allowance lasts. */
   #define(parameters: Cursor, body: Cursor, isExpression = false): Defined {
     const { program } = this.#frame;
@@ -228,9 +273,7 @@ export class Reader {
     const first = this.#either();
     if (!code.take(this.#isPython ? "if" : "?")) return first;
     const second = this.#either();
-    const third = code.takeAny(["else", ":"])
-      ? this.#frame.program.command.analysis.nested(() => this.#expression())
-      : NOTHING;
+    const third = code.takeAny(["else", ":"]) ? this.#nestedExpression() : NOTHING;
     return anyOf([this.#isPython ? first : second, third]);
   }
 
@@ -255,20 +298,13 @@ export class Reader {
   #sum(): Value {
     const code = this.#code;
     let value = this.#chain();
-    for (
-      let operator = code.peek();
-      operator === "+" ||
-      (this.#isPython &&
-        (operator === "/" || operator === "%" || (operator === '"' && value.texts.length > 0)));
-      operator = code.peek()
-    ) {
+    const operators = this.#isPython ? ["+", "/", "%", '"'] : ["+"];
+    for (let operator = code.peek(); operators.includes(operator); operator = code.peek()) {
+      if (operator === '"' && value.texts.length === 0) break;
       // In Python, strings side by side are one.
       if (operator !== '"') code.next();
       value = combined(value, operator, this.#chain());
-      this.#frame.program.command.analysis.spend(
-        "text",
-        value.texts.join("").length / 8 + (value.items?.length ?? 0),
-      );
+      this.#paid(value);
     }
     return value;
   }
@@ -299,17 +335,13 @@ export class Reader {
   #member(owner: Value, member: string): Value {
     const frame = this.#frame;
     const isOwn = owner.name === "self" || owner.name === "this";
-    if (isOwn && this.#code.take("="))
-      frame.set(
-        `.${member}`,
-        frame.program.command.analysis.nested(() => this.#expression()),
-      );
-    const value = memberOf(owner, member, frame.program.command);
+    if (isOwn && this.#code.take("=")) frame.set(`.${member}`, this.#nestedExpression());
+    const value = memberOf(this.#paid(owner), member, frame.program.command);
     return (isOwn || !value.name ? frame.get(`.${member}`) : frame.get(value.name)) ?? value;
   }
 
   #indexed(owner: Value): Value {
-    const { items = [] } = owner;
+    const { items = [] } = this.#paid(owner);
     const isSlice = this.#code.peek(2) === ":";
     const [{ name, texts } = NOTHING] = this.#group();
     if (texts.length === 1 && texts[0]) return memberOf(owner, texts[0], this.#frame.program.command);
@@ -318,6 +350,7 @@ export class Reader {
 
   #call(callee: Value, receiver: Value | undefined, member: string | undefined, args: Value[]): Value {
     const { command, language } = this.#frame.program;
+    args.concat(receiver ?? []).forEach((value) => this.#paid(value));
     return (
       callee.call?.(args) ??
       callLibrary({ name: callee.name ?? `.${member}`, receiver, args, language, command })
@@ -342,7 +375,8 @@ export class Reader {
     const token = code.token();
     if (!token || (token.kind === "mark" && token.closer === undefined)) return NOTHING;
     if (!this.#isPython && token.kind !== "string" && code.peek(code.after(0)) === "=>") return this.#arrow();
-    if (!this.#isPython && code.take("function")) return this.#function();
+    if (code.take(this.#isPython ? "lambda" : "function"))
+      return this.#isPython ? this.#lambda() : this.#function();
     if (token.closer !== undefined) {
       const isLone = token.text === "(" && code.peek(code.after(0) - 2) !== ",";
       const items = this.#group();

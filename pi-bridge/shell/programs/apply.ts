@@ -2,7 +2,7 @@
 import { Command, type Context } from "../command.ts";
 import { shown, UNKNOWN, unknownText, type Reach, type Run, type Text } from "../effects.ts";
 import { Scope } from "../scope.ts";
-import { parseInvocation } from "./invocation.ts";
+import { parseInvocation, type Invocation, type Option } from "./invocation.ts";
 import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
 import { interpreterFor } from "./scripts.ts";
@@ -29,10 +29,7 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
   analysis.spend("steps", 1);
   analysis.spend("text", words.length * 16);
 
-  const scope = invocation.outer.concat(invocation.options).reduce((within, { mark, value }) => {
-    if (mark !== "@" || !value) return within;
-    return Object.assign(new Scope(within), { cwd: analysis.locate(within.cwd, value) });
-  }, outer.scope);
+  const scope = scopeFor(invocation, outer);
   const run: Run = { program: name, invocation, cwd: scope.cwd, input };
   if (counts) analysis.effects.runs.push(run);
   const context: Context = { analysis, shell, scope, input, by: counts ? run : outer.by };
@@ -52,6 +49,19 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
     if (program === UNLISTED) return output;
   }
   return apply(command);
+}
+
+/** An option such as `git -C` gives the program a folder of its own. */
+function scopeFor({ outer, options }: Invocation, { scope, analysis }: Context): Scope {
+  if (!outer.some(isFolderOption) && !options.some(isFolderOption)) return scope;
+  const inner = new Scope(scope);
+  for (const { value = "" } of [...outer, ...options].filter(isFolderOption))
+    inner.cwd = analysis.locate(inner.cwd, value);
+  return inner;
+}
+
+function isFolderOption({ mark }: Option): boolean {
+  return mark === "@";
 }
 
 function programOf(commandLine: string): string {

@@ -1,66 +1,13 @@
 /** What git's commands do to the work tree. */
 import type { Command } from "../command.ts";
 import { linesOf, UNKNOWN, type Reach, type Text } from "../effects.ts";
-import { entryAt, realPath } from "../files/disk.ts";
-import { fileStates, type FileState } from "../files/git-index.ts";
-import { ignoredBelow, listing, onDemand, workTreeOf, type Filter } from "../files/ignore.ts";
+import { realPath } from "../files/disk.ts";
+import type { FileState } from "../files/git-index.ts";
+import { listing, type Filter } from "../files/ignore.ts";
 import { below, childOf, nameOf } from "../files/paths.ts";
-import { hasWildcard, matchesWildcard } from "../files/wildcard.ts";
-import { filesBy, listBelow } from "./listing.ts";
+import { inState, listFiles, pathsOf, targets, topOf, unignored, type Target } from "./pathspecs.ts";
 import { printLines } from "./printing.ts";
 import { search } from "./search.ts";
-
-/** A file or folder that a pathspec names, and which of the files in it are meant. */
-interface Target {
-  word: string;
-  path: string;
-  accepts: Filter;
-  isIgnored: Filter;
-  stateOf: (relative: string) => FileState;
-}
-
-/** The pattern in a pathspec that excludes. */
-function exclusionIn(spec: string): string | undefined {
-  const magic = [":!", ":^", ":(exclude)"].find((start) => spec.startsWith(start));
-  return magic && spec.slice(magic.length, spec.endsWith("/") ? -1 : undefined);
-}
-
-function topOf(command: Command): string {
-  return workTreeOf(command.locate(".")) ?? command.locate(".");
-}
-
-function targets(command: Command, pathspecs: readonly string[]): Target[] {
-  const cwd = command.locate(".");
-  const real = (path: string): string => realPath(command.analysis.host, path);
-  const states = fileStates(() => real(cwd));
-  const excluded = pathspecs.map(exclusionIn).filter((pattern) => pattern !== undefined);
-  const included = pathspecs.filter((spec) => exclusionIn(spec) === undefined);
-  return (included.length > 0 ? included : ["."]).map((magic) => {
-    const spec = magic.startsWith(":/") ? childOf(topOf(command), magic.slice(2)) : magic;
-    const glob = hasWildcard(spec) ? spec : undefined;
-    const word = glob ? glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?[]/)) + 1) || "." : spec;
-    const path = command.locate(word);
-    const accepts: Filter = (relative, isFolder) => {
-      const name = below(cwd, childOf(path, relative)) ?? relative;
-      if (nameOf(relative) === ".git" || excluded.some((pattern) => matchesWildcard(pattern, name)))
-        return false;
-      return isFolder || !glob || matchesWildcard(glob, word === "." ? relative : childOf(word, relative));
-    };
-    const stateOf = (relative: string): FileState => states(childOf(real(path), relative));
-    return { word, path, accepts, isIgnored: onDemand(() => ignoredBelow(path)), stateOf };
-  });
-}
-
-/** The files that git tracks or would track. */
-function unignored({ accepts, isIgnored }: Target): Filter {
-  return (relative, isFolder) => accepts(relative, isFolder) && !isIgnored(relative, isFolder);
-}
-
-function inState(target: Target, ...states: FileState[]): Filter {
-  const accepts = unignored(target);
-  return (relative, isFolder) =>
-    accepts(relative, isFolder) && (isFolder || states.includes(target.stateOf(relative)));
-}
 
 /** Any file may differ in another commit. One with no changes of its own most likely stays, unless it is named. */
 function overwrite(command: Command, pathspecs: readonly string[], isRemoval = false): void {
@@ -71,13 +18,6 @@ function overwrite(command: Command, pathspecs: readonly string[], isRemoval = f
     };
     command.write(target.word, { tree: { accepts: unignored(target) }, entry: true, folder: true, spares });
   }
-}
-
-/** The operands that are paths and not revisions: those after `--`, or else those that git would find on disk. */
-function pathsOf(command: Command, operands = command.operands): readonly string[] {
-  const { beforeDashes } = command.invocation;
-  if (beforeDashes !== undefined) return command.operands.slice(beforeDashes);
-  return operands.filter((word) => word.includes("*") || exclusionIn(word) || entryAt(command.locate(word)));
 }
 
 export function checkout(command: Command): void {
@@ -143,10 +83,7 @@ const NO_CONTENTS =
 export function diff(command: Command): Text | undefined {
   const named = command.has("no-index") ? command.operands : pathsOf(command);
   const changed = (target: Target): Filter => inState(target, "changed");
-  const ofWorkTree = comparesWorkTree(
-    command,
-    command.operands.slice(0, command.operands.length - named.length),
-  );
+  const ofWorkTree = comparesWorkTree(command, named);
   if (command.has("name-only") && ofWorkTree) return listFiles(command, targets(command, named), changed);
   if (command.has(NO_CONTENTS) && !command.has("p")) return undefined;
   if (named.length === 0 && !ofWorkTree) {
@@ -165,7 +102,8 @@ export function diff(command: Command): Text | undefined {
   );
 }
 
-function comparesWorkTree(command: Command, revisions: readonly string[]): boolean {
+function comparesWorkTree(command: Command, paths: readonly string[]): boolean {
+  const revisions = command.operands.slice(0, command.operands.length - paths.length);
   if (command.invocation.path[0] !== "diff" || command.has("cached")) return false;
   return revisions.length <= 1 && !revisions[0]?.includes("..");
 }
@@ -210,16 +148,19 @@ export function log(command: Command): void {
   for (const range of command.values("L")) command.read(range.slice(range.lastIndexOf(":") + 1));
 }
 
-/** `revision:path` is a file as it was then. */
+/** Reads each `revision:path`, a file as it was then, and tells whether there was one. */
+function readRevisions(command: Command): boolean {
+  const paths = command.operands.flatMap((word) => /^(?::\d|[^:]*):([^/!^(].*)/.exec(word)?.[1] ?? []);
+  for (const path of paths) command.read(/^\.\.?\//.test(path) ? path : childOf(topOf(command), path));
+  return paths.length > 0;
+}
+
 export function show(command: Command): Text | undefined {
-  const isCatFile = command.invocation.path[0] === "cat-file";
-  for (const word of isCatFile && command.has("t s e") ? [] : command.operands) {
-    const path = /^(?::\d|[^:]*):([^/!^(].*)/.exec(word)?.[1];
-    if (path) command.read(/^\.\.?\//.test(path) ? path : childOf(topOf(command), path));
-  }
-  return isCatFile || (command.operands.some((word) => word.includes(":")) && pathsOf(command).length === 0)
-    ? undefined
-    : diff(command);
+  return readRevisions(command) && pathsOf(command).length === 0 ? undefined : diff(command);
+}
+
+export function catFile(command: Command): void {
+  if (!command.has("t s e")) readRevisions(command);
 }
 
 export function gitGrep(command: Command): Text | undefined {
@@ -237,10 +178,9 @@ export function archive(command: Command): void {
 }
 
 export function lsFiles(command: Command): Text {
-  const states: FileState[] = [
-    ...(command.has("m") ? ["changed" as const] : []),
-    ...(command.has("o") ? ["untracked" as const] : []),
-  ];
+  const states: FileState[] = [];
+  if (command.has("m")) states.push("changed");
+  if (command.has("o")) states.push("untracked");
   return listFiles(command, targets(command, command.operands), (target) =>
     states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
   );
@@ -250,16 +190,6 @@ export function lsTree(command: Command): Text | undefined {
   return command.has("name-only")
     ? listFiles(command, targets(command, command.operands.slice(1)), unignored)
     : undefined;
-}
-
-function listFiles(command: Command, chosen: readonly Target[], filterOf: (target: Target) => Filter): Text {
-  return printLines(command, () =>
-    chosen.flatMap((target) => {
-      if (!command.analysis.isFolder(target.path)) return target.word;
-      const files = listBelow(command, target.word, target.path, filesBy(filterOf(target)));
-      return files.map((file) => file.replace(/^\.\//, ""));
-    }),
-  );
 }
 
 export function revParse(command: Command): Text {

@@ -30,6 +30,8 @@ export interface Invocation {
 type Spelling = Pick<Option, "names" | "mark">;
 
 const MAX_CLUSTER = 32;
+/** Among more options than this, `--no-force` is not searched back from. */
+const MAX_UNDONE = 100;
 const MARKS = "=<>+?@";
 const spellings = new Map<string, Spelling>();
 
@@ -113,7 +115,8 @@ function add(
 
 function undo(name: string, found: Invocation): void {
   const undone = spellingOf(found.program.options, name);
-  if (undone) found.options = found.options.filter(({ names }) => names !== undone.names);
+  if (undone && found.options.length < MAX_UNDONE)
+    found.options = found.options.filter(({ names }) => names !== undone.names);
 }
 
 function spellingOf(options: string | undefined, name: string): Spelling | undefined {

@@ -74,6 +74,7 @@ describe("verdicts that hang on what is on disk", () => {
     let ledger: Ledger;
     before(() => {
       ledger = new Ledger();
+      ledger.write(".gitignore", ".env\n");
       ledger.write(".env", "KEY=new\n");
       ledger.write("src/parser/lexer.ts", "changed\n");
       ledger.write("secrets/new.key", "untracked\n");

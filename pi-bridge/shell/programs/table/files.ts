@@ -1,14 +1,15 @@
 /** Programs that work on files and their text. */
 import { compressor, sevenZip, tar, unzip, zip } from "../archives.ts";
 import { copy, dd, install, link, makeFolders, move, rename, synchronise } from "../copying.ts";
-import { applyPatch, awk, editor, patch, sed } from "../editing.ts";
+import { awk, editor, sed } from "../editing.ts";
 import { fd, find } from "../find.ts";
+import { applyPatch, patch } from "../patching.ts";
 import * as print from "../printing.ts";
 import type { Program, Programs } from "../program.ts";
 import { grep, ripgrep } from "../search.ts";
 
 const SEARCH_OPTIONS =
-  "e|regexp= f|file< A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match F|fixed-strings w|word-regexp x|line-regexp o|only-matching c|count q|quiet n|line-number h|no-filename l|files-with-matches";
+  "e|regexp= f|file< A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match F|fixed-strings w|word-regexp x|line-regexp o|only-matching c|count q|quiet n|line-number h|no-filename l|files-with-matches|name-only";
 export const GREP_OPTIONS = `${SEARCH_OPTIONS} r|R|recursive|dereference-recursive d|directories= include= exclude= exclude-dir= L|files-without-match E|extended-regexp P|perl-regexp`;
 
 export function files(): Programs {
@@ -38,7 +39,7 @@ export function files(): Programs {
     cp: { options: `${target} r|R|recursive a|archive`, does: copy },
     install: { options: `${target} m|mode= o|owner= g|group= d|directory`, does: install },
     mv: { options: target, does: move },
-    ln: { options: `${target.replace("T|", "T|n|no-dereference|")} s|symbolic r|relative`, does: link },
+    ln: { options: `T|n|no-dereference|no-target-directory ${target} s|symbolic r|relative`, does: link },
     rename: { options: "n|no-act|dry-run", dryRun: "n", does: rename },
     rsync: {
       options:

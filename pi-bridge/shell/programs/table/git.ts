@@ -1,8 +1,8 @@
 /** Git's subcommands. */
 import { move } from "../copying.ts";
-import { gitApply } from "../editing.ts";
 import * as git from "../git.ts";
 import * as launch from "../launching.ts";
+import { gitApply } from "../patching.ts";
 import type { Program } from "../program.ts";
 import { GREP_OPTIONS } from "./files.ts";
 
@@ -62,10 +62,10 @@ export function gitCommands(): Program {
       diff: { options: diff, does: git.diff },
       "log|whatchanged": { options: diff, does: git.log },
       show: { options: diff, does: git.show },
-      "cat-file": { does: git.show },
+      "cat-file": { does: git.catFile },
       "blame annotate hash-object": { options: "L=", operands: "read" },
       grep: {
-        options: GREP_OPTIONS.replace("l|files", "l|name-only|files"),
+        options: GREP_OPTIONS,
         does: git.gitGrep,
       },
       archive: { options: "o|output> format= prefix=", does: git.archive },

@@ -77,6 +77,8 @@ interface StandIn {
 function standIn(rule: SourceRule, rules: SourceRule[], levelOf: (rule: SourceRule) => Level): StandIn {
   const level = levelOf(rule);
   const none = { isInForce: false, isExact: false };
+  // The bridge can refuse a call, but only the hook knows how to refuse anything else.
+  if (blocks(level) && rule.event !== "tool_call") return none;
   if (rule.sourceLevel === "off" || couldHideBlock(rule, level, rules, levelOf)) return none;
 
   const adjustment = adjustmentFor(rule, level, rules);

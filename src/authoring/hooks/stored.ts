@@ -136,7 +136,7 @@ export function holding(
   rules: SourceRule[],
   others: Adjustment[],
 ): Adjustment[] {
-  const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule));
+  const kept = others.filter((adjustment) => !isCeilingOver(adjustment, rule) && !catches(adjustment, rule));
   if (needsCeiling(rule, level, rules, kept)) {
     const isAbove = (adjustment: Adjustment): boolean =>
       rank(adjustment.level) > rank(level) &&

@@ -107,11 +107,15 @@ export default function (pi) {
     }
   });
 
-  it("lets a prompt through that an input hook no longer blocks", async () => {
+  it("lets a prompt through while an input hook's block is lowered, and only then", async () => {
     const body =
       'if (event.text === "go") {\n  ctx.ui.notify("Alpha.", "error");\n  return { action: "handled" };\n}';
     const bench = new Workbench().withHook("guard.ts", hookWith(body).replace("tool_call", "input"));
+    bench.move(0, "notify");
     const pi = await start(bench);
+    assert.equal(await levelOn(pi, bash("echo"), "Alpha"), "notify");
+    await setLevel(bench, "guard", "hard-block");
+    assert.deepEqual(await pi.send({ type: "prompt", message: "go" }), { disposition: "handled" });
     await setLevel(bench, "guard", "off");
     assert.equal(await levelOn(pi, bash("echo"), "Alpha"), "off");
   });

@@ -57,7 +57,7 @@ export function rulesOf(outline: Outline, hook: string): SourceRule[] {
   return found.map(({ slug, ...rule }) => ({
     ...rule,
     name: found.length === 1 ? hook : unique(`${hook}/${slug || rule.event}`, taken),
-    levels: levelsFor(rule.event, rule.sourceLevel),
+    levels: levelsFor(rule.event, outline.passages[rule.passage]?.level),
   }));
 }
 
@@ -153,8 +153,8 @@ function leadText({ texts }: Row, { speaker }: Passage): string {
   return texts[speaker.voice]?.[0] ?? HOLE;
 }
 
-/** Only a call that has not run yet can be blocked, and a stream's every chunk cannot become a message. */
-function levelsFor(event: string, own: Level): Level[] {
+/** Only a call that has not run yet can be blocked, and a stream's every chunk cannot become a message. `own` is the author's level. */
+function levelsFor(event: string, own: Level | undefined): Level[] {
   if (event === "tool_call") return [...LEVELS];
   const canTell = isEventName(event) && !isStreaming(event) && event !== "project_trust";
   return LEVELS.filter(

@@ -23,11 +23,12 @@ export interface Spot extends Stretch {
 export function spotOf(outline: Outline, passage: Passage): Spot | undefined {
   const { lead, speaker, sites, handler } = passage;
   if (sites.some(({ via }) => via)) return undefined;
-  // A result that adds to what the model reads carries more than the rule, so it cannot be replaced.
-  const isAddition = ({ node, frame, voice }: Site): boolean =>
-    voice === "tell" && !(isCall(node) && outline.tracer.apiOf({ node: node.callee, frame }));
-  if (sites.some(isAddition) || (lead.voice === "block" && handler.event.startsWith("session_")))
-    return undefined;
+  // A result that adds to what the model reads, or cancels a change of session, can carry more than the rule.
+  const carriesMore = ({ node, frame, voice }: Site): boolean =>
+    voice === "block"
+      ? handler.event.startsWith("session_")
+      : !(isCall(node) && outline.tracer.apiOf({ node: node.callee, frame }));
+  if (sites.some(carriesMore)) return undefined;
 
   const step = decidingStep(lead);
   if (!step.frame || sourceOf(step.node) !== outline.original || !isOwnedHost(passage, step))
@@ -35,10 +36,8 @@ export function spotOf(outline: Outline, passage: Passage): Spot | undefined {
   if (!sites.every((site) => onlyDelivers(outline, passage, site, runKey(step)))) return undefined;
 
   const stepTo = (site: Term): Term => chainOf(site).find((term) => runKey(term) === runKey(step)) ?? step;
-  const isWordless = (term: Term | undefined): boolean => !textsOf(outline.tracer, term).some(hasWords);
-  const words = speaker.title && isWordless(speaker.message) ? speaker.title : speaker.message;
-  const message = words && messageAt(outline.tracer, words, stepTo(speaker));
-  if (words && !message) return undefined;
+  const message = messageFor(outline.tracer, speaker, stepTo(speaker));
+  if (speaker.message && !message) return undefined;
 
   const seed = statementAt(passage, step.node);
   const stretch =
@@ -82,6 +81,15 @@ function onlyDelivers({ tracer }: Outline, { sites, latches }: Passage, site: Te
             steps.some((step) => contains(statement, step)),
         );
     })
+  );
+}
+
+/** A confirmation's title stands in where its text is only the command, or is a helper's own. */
+function messageFor(tracer: Tracer, { message, title }: Site, step: Term): Node | undefined {
+  const isOfUse = !title || textsOf(tracer, message).some(hasWords);
+  return (
+    (message && isOfUse ? messageAt(tracer, message, step) : undefined) ??
+    (title && messageAt(tracer, title, step))
   );
 }
 

@@ -11,7 +11,7 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
   const rules = inventory.rulesLike(name).filter(inScope);
   const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
   const found = exact.length > 0 ? exact : rules.filter((rule) => isMeant(rule, name.toLowerCase()));
-  const [first, second] = found;
+  const [first = soleGroup(rules, name), second] = found;
   if (!first) throw unreadable(inventory, scope) ?? unknown(name, inventory.rules().filter(inScope));
   if (!second) return valid(first);
   if (found.some((rule) => rule.scope !== first.scope))
@@ -28,6 +28,13 @@ function isMeant({ name, kind }: ProjectRule, typed: string): boolean {
   const own = name.toLowerCase();
   if (kind === "invalid" && typed.startsWith(`${own}/`)) return true;
   return own === typed || (kind === "hook" && /\.[jt]s$/.test(typed) && own === hookName(typed));
+}
+
+/** A hook's name also stands for the rows of its one table, which can only move together. */
+function soleGroup(rules: ProjectRule[], hook: string): ProjectRule | undefined {
+  const own = rules.filter((rule) => rule.kind === "hook").filter(({ name }) => name.startsWith(`${hook}/`));
+  const [first] = own;
+  return own.every((rule) => rule.hook === first?.hook && rule.passage === first.passage) ? first : undefined;
 }
 
 /** The rule as the files hold it now, which a rule shown in a view may not be. */

@@ -37,6 +37,11 @@ describe("the command line", () => {
     assert.match((await hooklens(project, "level guards/no-edits off")).stderr, /guards.ts:1: Syntax error/);
   });
 
+  it("takes a hook's name for the rows of its one table", async () => {
+    const project = new TestProject({ ".pi/extensions/table.ts": fixture("09-table-shared-return.ts") });
+    assert.notDeepEqual((await hooklens(project, "level table off --json")).json.alsoMoves, []);
+  });
+
   it("points out a tool that Pi does not have", async () => {
     assert.match((await hooklens(withWall(), "check Write {}")).stdout, /Write is none of Pi's own tools/);
   });

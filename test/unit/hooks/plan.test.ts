@@ -216,6 +216,14 @@ describe("changing a hand-written rule's level", () => {
     assert.deepEqual([bench.move(0, "append-context").edits, bench.levels], [[], ["append-context"]]);
   });
 
+  it("takes back a marker that covers only a part of its rule", () => {
+    const gate = (block) => hookWith(`if ((await ctx.ui.input("Sure?")) !== "yes") {\n  ${block}\n}`);
+    const marked = '// hooklens: off; was return { block: true, reason: <message> };\n  void "No.";';
+    const bench = new Workbench().withHook("guard.ts", gate(marked));
+    bench.move(0, "soft-block");
+    assert.equal(bench.source, gate('return { block: true, reason: "No." };'));
+  });
+
   it("lifts a ceiling, and says so, when a rule under it is raised", () => {
     const bench = shape("dialog-with-own-text");
     bench.move(0, "notify");

@@ -116,7 +116,7 @@ describe("the rules of a hand-written hook", () => {
     it(`tell a reminder from a rewrite in ${body}`, () => {
       const rules = rulesOf(body, 'const note = { type: "text", text: "\\nAdd a test.\\n" };', "tool_result");
       assert.deepEqual(
-        rules.map(({ says }) => fits(says.tell[0], "Add a test.")),
+        rules.map(({ says }) => says.tell.some((pattern) => fits(pattern, "Add a test."))),
         isAdded ? [true] : [],
       );
     });

@@ -113,8 +113,8 @@ export function suspenderOf(outline: Outline, place: Offsets): Passage | undefin
   );
 }
 
-export function markOf(outline: Outline, { lead }: Passage): Placed<Mark> | undefined {
-  return outline.marks.find(({ place }) => standsIn(outline, lead, place));
+export function markOf(outline: Outline, { sites }: Passage): Placed<Mark> | undefined {
+  return outline.marks.find(({ place }) => sites.some((site) => standsIn(outline, site, place)));
 }
 
 /** Whether a term, or a call that led to it, is in this part of the original. */

@@ -88,7 +88,9 @@ function passageRules(outline: Outline, passage: Passage, lineOf: (term: Term) =
     slug: slugOf(row.message),
     message: row.message || `Stops ${passage.handler.event} with no reason given.`,
     line: lineOf(row.place),
-    says: mark ? saysOfForm(mark.level, writtenTexts(leadText(row, passage), written)) : saysOf(row.texts),
+    says: mark
+      ? saysOfForm(mark.level, writtenTexts(leadText(row, passage), written))
+      : saysOf(asHeard(row, passage)),
     sourceLevel: writtenLevel(outline, passage),
     passage: passage.index,
     followers,
@@ -139,14 +141,19 @@ function saysOfForm(level: Level, texts: string[]): Says {
 }
 
 function saysOf(texts: Row["texts"]): Says {
-  // What is added to a tool's result is heard without the white space that sets it off.
-  const tell = texts.tell?.map((text) => text.replace(/^[\s\0]*\s|\s[\s\0]*$/g, HOLE));
   return Object.fromEntries(
-    Object.entries({ ...texts, ...(tell && { tell }) }).map(([voice, list]) => [
-      voice,
-      [...new Set(list.map(patternOf))],
-    ]),
+    Object.entries(texts).map(([voice, list]) => [voice, [...new Set(list.map(patternOf))]]),
   );
+}
+
+/** What is added to a tool's result is heard without the white space that sets it off, or the result beside it. */
+function asHeard({ texts }: Row, { handler }: Passage): Row["texts"] {
+  if (handler.event !== "tool_result" || !texts.tell) return texts;
+  const spellings = (text: string): string[] => [
+    text.replace(/^\s+|\s+$/g, HOLE),
+    text.replace(/^[\s\0]*\s|\s[\s\0]*$/g, HOLE),
+  ];
+  return { ...texts, tell: texts.tell.flatMap(spellings) };
 }
 
 function leadText({ texts }: Row, { speaker }: Passage): string {

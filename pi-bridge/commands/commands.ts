@@ -34,7 +34,11 @@ export class Commands {
     const progress = { label };
     try {
       if (!trust.runsCommandsOf(scope))
-        return { failure: "was not run, because Pi does not trust this project", output: "" };
+        return {
+          failure: "was not run, because Pi does not trust this project",
+          output: "",
+          unstarted: true,
+        };
       this.#running.add(progress);
       this.#showProgress();
       const bash = host.getShellConfig().shell;
@@ -47,7 +51,7 @@ export class Commands {
         keep,
       });
     } catch (error) {
-      return { failure: `could not start (${messageOf(error)})`, output: "" };
+      return { failure: `could not start (${messageOf(error)})`, output: "", unstarted: true };
     } finally {
       this.#running.delete(progress);
       this.#showProgress();
@@ -66,6 +70,7 @@ export class Commands {
       passes: (command) =>
         once(`${scope} ${command}`, async () => {
           const result = await this.run(scope, command, (bash) => [bash, "-c", command]);
+          if (result.unstarted) throw new Error(reportOf(command, result));
           return { passed: !result.failure, output: result.failure ? reportOf(command, result) : "" };
         }),
     });

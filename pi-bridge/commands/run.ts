@@ -15,6 +15,8 @@ export interface CommandResult {
   /** How it failed, in words that follow the command's name. Nothing if it exited 0. */
   failure: string | undefined;
   output: string;
+  /** It was never run, so it says nothing about the project. */
+  unstarted?: boolean;
 }
 
 const WINDOWS = process.platform === "win32";
@@ -65,7 +67,7 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
       for (const stream of child.stdio) stream?.destroy();
-      resolve({ failure, output: output.slice(-keep).toWellFormed() });
+      resolve({ failure, output: output.slice(-keep).toWellFormed(), unstarted: child.pid === undefined });
     };
     child.on("error", (error) => {
       failure ??= `could not start (${error.message})`;

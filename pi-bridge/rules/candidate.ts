@@ -35,6 +35,7 @@ export interface Candidate extends Match {
 export interface Probes {
   /** The absolute paths of the files in which git reports a change. */
   uncommitted(): Promise<string[]>;
+  /** Rejects if the command cannot be run at all. */
   passes(command: string): Promise<{ passed: boolean; output: string }>;
 }
 

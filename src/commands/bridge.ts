@@ -1,6 +1,6 @@
 /** The commands for the bridge and the Pi that it runs in. */
 import { dirname } from "node:path";
-import { type Scope, SCOPES } from "../../pi-bridge/layout.ts";
+import type { Scope } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { type Change, Refusal } from "../authoring/change.ts";
 import type { Project } from "../project/project.ts";
@@ -22,14 +22,7 @@ export async function installPersonalBridge(context: Context): Promise<void> {
 }
 
 export async function removeBridge({ projects, changes }: Context): Promise<void> {
-  const installed = SCOPES.flatMap((scope) =>
-    projects.all.flatMap((project) => {
-      const file = project.bridge(scope)?.file;
-      return file === undefined ? [] : { project, scope, file };
-    }),
-  );
-  // Every project has the same personal bridge.
-  const bridges = [...new Map(installed.map((bridge) => [bridge.file, bridge])).values()];
+  const { bridges } = projects;
   if (bridges.length === 0) throw new Refusal("There is no bridge to remove.");
   const { project, scope } = await choose("Bridge to remove", bridges, (bridge) => ({
     label: bridge.scope === "project" ? nameOf(bridge.project) : "Personal",

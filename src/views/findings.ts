@@ -20,8 +20,7 @@ export function showFindings({ projects }: Store): vscode.Disposable {
 
   /** The hook whose entry file this is. */
   function hookIn(document: vscode.TextDocument): { project: Project; file: string } | undefined {
-    const hooks = projects.all.flatMap((project) => project.hooks.map(({ file }) => ({ project, file })));
-    return hooks.find(({ file }) => keyOf(file) === keyOf(document));
+    return projects.hooks.find(({ file }) => keyOf(file) === keyOf(document));
   }
 
   /** The saved file's offsets mean nothing in unsaved text, so that is checked as it stands. */

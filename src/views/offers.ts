@@ -1,7 +1,6 @@
 /** What Hooklens offers unasked, once each: to install or upgrade the bridge, and to backtest a rule that changed. */
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { Descriptor } from "../../pi-bridge/protocol.ts";
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
 import type { Project } from "../project/project.ts";
@@ -25,8 +24,9 @@ export function makeOffers(store: Store, extensionId: string): vscode.Disposable
 
 function offerBridge({ projects, memory }: Store, isNew: (offer: string) => boolean): void {
   // Whoever removes a bridge does not want it offered straight back.
-  for (const project of projects.all)
-    if (SCOPES.some((scope) => project.bridge(scope))) isNew(offerOf("bridge-missing", project));
+  for (const { project, scope } of projects.bridges)
+    for (const served of scope === "personal" ? projects.all : [project])
+      isNew(offerOf("bridge-missing", served));
   for (const { project, finding } of projects.findings) {
     const fix = bridgeFix(project, finding);
     const hasRules = fix && project.rules.some(({ scope }) => scope === "project");
@@ -54,7 +54,8 @@ function offerUpgrade({ projects }: Store, { cwd, version, bridge }: Descriptor,
     return notify("warning", `${mismatch} Update the extension.`, { "Show Extension": update });
   }
   const project = projects.holding(cwd);
-  const command = project?.bridge("personal")?.file === bridge ? "installPersonalBridge" : "installBridge";
+  const personal = projects.bridges.some(({ scope, file }) => scope === "personal" && file === bridge);
+  const command = personal ? "installPersonalBridge" : "installBridge";
   notify("warning", `${mismatch} Upgrade the bridge, then run /reload in Pi.`, {
     "Upgrade Bridge": vscode.workspace.isTrusted && running(command, { root: project?.layout.root }),
   });

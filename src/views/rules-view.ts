@@ -28,13 +28,13 @@ export function showRules(store: Store): vscode.Disposable {
     ];
   });
 
-  function list(id: string, rules: ListedRule[]): Row[] {
+  function list(id: string, rules: readonly ListedRule[]): Row[] {
     return tree.page(id, rules, (listed) =>
       listed.rule.kind === "invalid" ? invalidRow(listed) : ruleRow(store, listed),
     );
   }
 
-  function groups(rules: ListedRule[]): Row[] {
+  function groups(rules: readonly ListedRule[]): Row[] {
     const personalLast = rules.toSorted(
       (a, b) => SCOPES.indexOf(a.rule.scope) - SCOPES.indexOf(b.rule.scope),
     );

@@ -35,7 +35,7 @@ interface Position {
   character: number;
 }
 
-export interface TextChange {
+interface TextChange {
   range: { start: Position; end: Position };
   text: string;
 }

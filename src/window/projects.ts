@@ -1,6 +1,13 @@
 import { EventEmitter } from "node:events";
 import { dirname, join } from "node:path";
-import { bridgeDir, extensionsDir, type Layout, projectRoot, SCOPES } from "../../pi-bridge/layout.ts";
+import {
+  bridgeDir,
+  extensionsDir,
+  type Layout,
+  projectRoot,
+  type Scope,
+  SCOPES,
+} from "../../pi-bridge/layout.ts";
 import { messageOf } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Finding } from "../authoring/finding.ts";
@@ -27,7 +34,28 @@ export interface ListedFinding {
   finding: Finding;
 }
 
-export interface ProjectsOptions {
+interface ListedBridge {
+  project: Project;
+  scope: Scope;
+  file: string;
+}
+
+interface ListedHook {
+  project: Project;
+  /** Its entry file. */
+  file: string;
+  /** That, and what it imports. */
+  files: readonly string[];
+}
+
+interface Contents {
+  rules: ListedRule[];
+  findings: ListedFinding[];
+  bridges: ListedBridge[];
+  hooks: ListedHook[];
+}
+
+interface ProjectsOptions {
   agentDir: string;
   /** The folder that holds the bridge to install. */
   shipped: string;
@@ -59,7 +87,7 @@ export class Projects extends EventEmitter<{ changed: [] }> {
   #all: Project[] = [];
   #homes = new WeakMap<Session, Project | undefined>();
   #rules = new Map<string, ListedRule>();
-  #findings: ListedFinding[] = [];
+  #contents: Contents = { rules: [], findings: [], bridges: [], hooks: [] };
   #watched = new Set<string>();
 
   constructor(options: ProjectsOptions) {
@@ -74,30 +102,35 @@ export class Projects extends EventEmitter<{ changed: [] }> {
       pollMs: 30_000,
     });
     let known = "[]";
-    options.sessions.on(
-      "observed",
-      throttled(OBSERVED_REST_MS, () => this.#list()),
-    );
     options.sessions.on("sessions", () => {
       // Past sessions come by the hundred, and change nothing about a rule's state.
       const states = JSON.stringify(options.sessions.links.map((link) => link.state));
       if (states !== known) void this.refresh();
       known = states;
     });
-    this.ready = this.refresh();
+    const relist = throttled(OBSERVED_REST_MS, () => this.#list());
+    this.ready = this.refresh().then(() => void options.sessions.on("observed", relist));
   }
 
   get all(): readonly Project[] {
     return this.#all;
   }
 
-  /** A personal rule is listed once, however many projects there are. */
-  get rules(): ListedRule[] {
-    return [...this.#rules.values()];
+  /** In this and the next three, whatever is personal is listed once, however many projects there are. */
+  get rules(): readonly ListedRule[] {
+    return this.#contents.rules;
   }
 
-  get findings(): ListedFinding[] {
-    return this.#findings;
+  get findings(): readonly ListedFinding[] {
+    return this.#contents.findings;
+  }
+
+  get bridges(): readonly ListedBridge[] {
+    return this.#contents.bridges;
+  }
+
+  get hooks(): readonly ListedHook[] {
+    return this.#contents.hooks;
   }
 
   rule(key: string): ListedRule | undefined {
@@ -151,26 +184,43 @@ export class Projects extends EventEmitter<{ changed: [] }> {
   }
 
   #list(): void {
-    const rules = new Map<string, ListedRule>();
-    const findings = new Map<string, ListedFinding>();
-    const folders = new Set<string>();
-    for (const project of this.#all) {
-      const contents = contentsOf(project, this.#options.sessions.links);
-      for (const rule of contents.rules) {
-        const key = ruleKey(project, rule);
-        if (!rules.has(key)) rules.set(key, { key, project, rule });
-      }
-      for (const finding of contents.findings) findings.set(JSON.stringify(finding), { project, finding });
-      for (const folder of [...foldersOfPi(project.layout), ...contents.sources.map(dirname)])
-        folders.add(folder);
-    }
-    this.#rules = rules;
-    this.#findings = [...findings.values()];
-    // Folders are watched from the start of a scan, so one that this scan found needs another.
-    if ([...folders].some((folder) => !this.#watched.has(folder))) void this.refresh();
-    this.#watched = folders;
+    const each = this.#all.map((project) => contentsOf(project, this.#options.sessions.links));
+    this.#contents = {
+      rules: distinct(
+        each.flatMap(({ rules }) => rules),
+        ({ key }) => key,
+      ),
+      findings: distinct(
+        each.flatMap(({ findings }) => findings),
+        ({ finding }) => JSON.stringify(finding),
+      ),
+      bridges: distinct(
+        each.flatMap(({ bridges }) => bridges),
+        ({ file }) => file,
+      ),
+      hooks: distinct(
+        each.flatMap(({ hooks }) => hooks),
+        ({ file }) => file,
+      ),
+    };
+    this.#rules = new Map(this.rules.map((listed) => [listed.key, listed]));
+    this.#watchFolders();
     this.emit("changed");
   }
+
+  /** Folders are watched from the start of a scan, so one that this scan found needs another. */
+  #watchFolders(): void {
+    const folders = [
+      ...this.#all.flatMap(({ layout }) => foldersOfPi(layout)),
+      ...this.hooks.flatMap(({ files }) => files.map((file) => dirname(file))),
+    ];
+    if (folders.some((folder) => !this.#watched.has(folder))) void this.refresh();
+    this.#watched = new Set(folders);
+  }
+}
+
+function distinct<T>(items: T[], keyOf: (item: T) => string): T[] {
+  return [...Map.groupBy(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
 }
 
 function foldersOfPi(layout: Layout): string[] {
@@ -179,23 +229,27 @@ function foldersOfPi(layout: Layout): string[] {
 }
 
 /** A project that cannot be read says so in the Rules view, and takes no other project with it. */
-function contentsOf(
-  project: Project,
-  links: Link[],
-): { rules: ProjectRule[]; findings: Finding[]; sources: string[] } {
+function contentsOf(project: Project, links: Link[]): Contents {
   try {
     const { rules, hooks } = project;
-    const findings = project.findings(observedFindings(links, hooks));
-    return { rules, findings, sources: hooks.flatMap(({ files }) => files) };
+    return {
+      rules: rules.map((rule) => ({ key: ruleKey(project, rule), project, rule })),
+      findings: project.findings(observedFindings(links, hooks)).map((finding) => ({ project, finding })),
+      bridges: SCOPES.flatMap((scope) => {
+        const file = project.bridge(scope)?.file;
+        return file === undefined ? [] : { project, scope, file };
+      }),
+      hooks: hooks.map(({ file, files }) => ({ project, file, files })),
+    };
   } catch (error) {
     const file = extensionsDir(project.layout, "project");
-    const finding = {
+    const finding: Finding = {
       code: "unreadable",
       severity: "error",
       file,
       line: 1,
       message: messageOf(error),
-    } as const;
-    return { rules: [], findings: [finding], sources: [] };
+    };
+    return { rules: [], findings: [{ project, finding }], bridges: [], hooks: [] };
   }
 }

@@ -1,4 +1,3 @@
-import { SCOPES } from "../../pi-bridge/layout.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { HitLog, Memory } from "./hit-log.ts";
 import type { Projects } from "./projects.ts";
@@ -12,6 +11,5 @@ export interface Store {
 }
 
 export function hasBridge({ sessions, projects }: Store): boolean {
-  const installed = projects.all.some((project) => SCOPES.some((scope) => project.bridge(scope)));
-  return installed || sessions.links.length > 0;
+  return projects.bridges.length > 0 || sessions.links.length > 0;
 }

@@ -17,11 +17,13 @@ import { heardContext, type Ear } from "./heard-context.ts";
 import { Hearing, levelOf, messageFrom } from "./hearing.ts";
 import type { Hook } from "./hook.ts";
 import { inputRewrite, outline, resultRewrite } from "./rewrite.ts";
-import { frameOf } from "./stack.ts";
+import { frameOf, labelled } from "./stack.ts";
 import { verdictIn } from "./verdict.ts";
 
 const MAX_SAYINGS = 20;
 const MAX_SAYING_LENGTH = 2000;
+
+let runs = 0;
 
 /** One handler of one hook. */
 export interface Site {
@@ -44,6 +46,8 @@ type Ending = { returned: unknown } | { threw: unknown };
 /** One run of a hook's handler: what it says is recorded, and held to any level set from outside. */
 export class HandlerRun implements Ear {
   readonly site: Site;
+  /** The name by which this run shows in a stack trace. */
+  readonly label = `hooklens-run-${++runs}-`;
   readonly #parts: Parts;
   readonly #event: HookEvent;
   readonly #occasion: Occasion;
@@ -53,8 +57,8 @@ export class HandlerRun implements Ear {
   readonly #heldNotices: (() => void)[] = [];
   /** The hit that was shown while its dialog was open, and how that dialog ended. */
   #asked: { hit: Hit; reply?: Reply } | undefined;
-  /** A hook may keep its context. What it says through it later belongs to the hook's run that is then under way, if any. */
-  readonly #runUnderWay: () => HandlerRun | undefined;
+  /** A hook may keep its context. What it says through it later belongs to the run that is saying it, if any. */
+  readonly #runOnStack: () => HandlerRun | undefined;
   #over = false;
   #hasWarned = false;
 
@@ -63,13 +67,13 @@ export class HandlerRun implements Ear {
     site: Site,
     event: HookEvent,
     adjustments: readonly Adjustment[],
-    runUnderWay: () => HandlerRun | undefined,
+    runOnStack: () => HandlerRun | undefined,
   ) {
     const { toolCallId: id, toolName: tool = "", input } = event;
     this.site = site;
     this.#parts = parts;
     this.#event = event;
-    this.#runUnderWay = runUnderWay;
+    this.#runOnStack = runOnStack;
     this.#hearing = new Hearing(adjustments);
     this.#occasion = {
       event: site.event,
@@ -83,7 +87,7 @@ export class HandlerRun implements Ear {
     const before = this.#holdsCall ? outline(input) : (entries?.slice() ?? outline(content));
     let ending: Ending;
     try {
-      ending = { returned: await handler(this.#event, heardContext(ctx, this)) };
+      ending = { returned: await labelled(this.label, () => handler(this.#event, heardContext(ctx, this))) };
     } catch (error) {
       ending = { threw: error };
     }
@@ -110,12 +114,12 @@ export class HandlerRun implements Ear {
   }
 
   hear(saying: Saying): Adjustment | undefined {
-    if (this.#over) return this.#runUnderWay()?.hear(saying);
+    if (this.#over) return this.#runOnStack()?.hear(saying);
     return this.#hearing.hear({ ...saying, ...frameOf(new Error()) });
   }
 
   notice(text: string, severity: string | undefined, show: () => void): void {
-    const later = this.#over && this.#runUnderWay();
+    const later = this.#over && this.#runOnStack();
     if (later) return later.notice(text, severity, show);
     if (this.#over || isGreeting(this.site.event, severity)) return show();
     this.#hasWarned ||= severity === "warning" || severity === "error";
@@ -159,10 +163,6 @@ export class HandlerRun implements Ear {
     if (this.#asked) this.#asked.reply = reply;
     if (!this.#over) this.#record.waitedMs = (this.#record.waitedMs ?? 0) + performance.now() - started;
     return "option" in reply ? reply.option : undefined;
-  }
-
-  get isOver(): boolean {
-    return this.#over;
   }
 
   get #holdsCall(): boolean {

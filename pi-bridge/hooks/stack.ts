@@ -20,3 +20,17 @@ export function frameOf(error: unknown): Frame | undefined {
   }
   return undefined;
 }
+
+/** Runs `work` under a frame of this name, which V8 keeps in its stack traces across `await`, but not in a timer's. */
+export function labelled(name: string, work: () => unknown): Promise<unknown> {
+  return Object.defineProperty(async () => await work(), "name", { value: name })();
+}
+
+/** The present stack, beyond V8's usual ten frames. */
+export function deepStack(): string {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 100;
+  const { stack = "" } = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return stack;
+}

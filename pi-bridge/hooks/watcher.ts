@@ -8,6 +8,7 @@ import { now } from "../trace/recorder.ts";
 import type { Handler, Loaded } from "../trace/runner.ts";
 import { HandlerRun, recordOf, type HookEvent, type Site } from "./handler-run.ts";
 import { Hook } from "./hook.ts";
+import { deepStack } from "./stack.ts";
 import { verdictIn } from "./verdict.ts";
 
 /** Stands between Pi and other extensions' handlers. */
@@ -49,7 +50,7 @@ export class HookWatcher {
 
   async #run(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
     const run = new HandlerRun(this.#parts, site, event, this.#adjustmentsFor(site), () =>
-      [...this.#running].findLast((other) => other.site.hook === site.hook && !other.isOver),
+      this.#runOnStack(),
     );
     this.#running.add(run);
     try {
@@ -57,6 +58,11 @@ export class HookWatcher {
     } finally {
       this.#running.delete(run);
     }
+  }
+
+  #runOnStack(): HandlerRun | undefined {
+    const stack = deepStack();
+    return [...this.#running].findLast(({ label }) => stack.includes(label));
   }
 
   /** Pi's own extensions hold no rules of the user's, so they are only timed. */

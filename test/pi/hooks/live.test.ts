@@ -97,6 +97,25 @@ export default function (pi) {
     assert.equal(await levelOn(pi, bash("echo"), "Alpha"), "hard-block");
   });
 
+  it("puts what is said through a kept context down to the run that said it, and a timer's to none", async () => {
+    const source = `const wait = (ms) => new Promise((done) => setTimeout(done, ms));
+export default function (pi) {
+  let ui;
+  pi.on("session_start", (event, ctx) => void (ui = ctx.ui));
+  pi.on("tool_result", async ({ input }) => {
+    setTimeout(() => ui.notify("Tick.", "warning"));
+    await wait(input.path === "bad" ? 50 : 150);
+    if (input.path === "bad") ui.notify("Bad file.", "warning");
+  });
+}`;
+    const pi = await start(new Workbench().withHook("guard.ts", source));
+    await pi.prompt([[write("bad"), write("good")], "done"]);
+    assert.deepEqual(
+      pi.hits.map(({ message, call }) => [message, call.summary]),
+      [["Bad file.", "bad"]],
+    );
+  });
+
   it("keeps a typed confirmation shut at any other level", async () => {
     const body = 'if ((await ctx.ui.input("Alpha?")) !== "yes") return { block: true, reason: "No." };';
     const bench = new Workbench().withHook("guard.ts", hookWith(body));

@@ -1,10 +1,10 @@
 /** Installing, upgrading and removing the bridge. Nothing here touches a rule. */
-import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bridgeDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
 import { type Change, changeOf, type FileEdit, Refusal } from "./change.ts";
-import { readText } from "./files.ts";
+import { readText, statOf } from "./files.ts";
 import type { HookFile } from "./discovery/discover.ts";
 
 const ENTRY = "index.ts";
@@ -87,7 +87,8 @@ function isOurs(folder: string): boolean {
   return names.includes(ENTRY) ? marked(ENTRY) : names.every((name) => name === BUNDLE && marked(name));
 }
 
-/** The header is the first line, unless a merge conflict has pushed it down. */
+/** The header is the first line, unless a merge conflict has pushed it down. Damage further on must not hide it. */
 function versionIn(file: string): string | undefined {
-  return /^\uFEFF?\/\/ Hooklens bridge (\S+)\.\s/m.exec(readText(file) ?? "")?.[1];
+  const text = statOf(file)?.isFile() ? readFileSync(file, "utf8") : "";
+  return /^\uFEFF?\/\/ Hooklens bridge (\S+)\.\s/m.exec(text)?.[1];
 }

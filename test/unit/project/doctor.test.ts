@@ -31,6 +31,11 @@ describe("why a rule is not running", () => {
     assert.equal(stateOf(sound(), "wall"), "no Pi session is running");
   });
 
+  it("is still told where the bridge's entry is not even text", () => {
+    const files = sound().write(BRIDGE, Buffer.from([0xff, 0xfe, 0x41]));
+    assert.deepEqual(findings(files), [`error bridge-missing ${RULES}:1`]);
+  });
+
   it("is Pi's distrust, by the nearest decision or else the default", () => {
     const files = sound();
     const decide = (decisions: object) =>

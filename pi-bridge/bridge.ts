@@ -141,6 +141,7 @@ export class Bridge {
     this.#parts.policy.onEvent();
     const record = describeEvent(name, event, now());
     this.#parts.recorder.add(record);
+    this.guard.onEvent(record);
     if (name === "tool_execution_end" && record.callId) this.#parts.hits.onCallEnd(record.callId);
     if (name === "session_info_changed") this.#server.sendState();
   }

@@ -59,13 +59,14 @@ export class Commands {
   }
 
   /** Probes for one verdict. Rules that ask the same thing share one run. */
-  probes(): (scope: Scope) => Probes {
+  probes(unfinished: Probes["unfinished"]): (scope: Scope) => Probes {
     const results = new Map<string, Promise<unknown>>();
     const once = <T>(key: string, start: () => Promise<T>): Promise<T> => {
       if (!results.has(key)) results.set(key, start());
       return results.get(key) as Promise<T>;
     };
     return (scope) => ({
+      unfinished,
       uncommitted: () => once(scope, () => this.#uncommitted(scope)),
       passes: (command) =>
         once(`${scope} ${command}`, async () => {

@@ -12,18 +12,16 @@ import type { Rulebook } from "../rules/rulebook.ts";
 import { clip, messageOf } from "../text.ts";
 import { now } from "../trace/recorder.ts";
 import { OWN_MESSAGE } from "../trace/runner.ts";
-import type { PromptProgress } from "./progress.ts";
+import { FINISH, type RunProgress } from "./progress.ts";
 import { settle } from "./settle.ts";
-
-const FINISH = "agent_before_settle";
 
 /** Holds calls, and the agent's finishing, to the rules in the rules files. */
 export class DeclaredRules {
   readonly #parts: Parts;
   readonly #commands: Commands;
-  readonly #progress: PromptProgress;
+  readonly #progress: RunProgress;
 
-  constructor(parts: Parts, commands: Commands, progress: PromptProgress) {
+  constructor(parts: Parts, commands: Commands, progress: RunProgress) {
     this.#parts = parts;
     this.#commands = commands;
     this.#progress = progress;
@@ -50,9 +48,11 @@ export class DeclaredRules {
       this.#climb(byAgent ? [...book.holds.map(firingOf), ...fired] : fired, call, record);
     const fail = (error: unknown): Promise<Ruling["block"]> => climb([uncheckable(book, error)]);
     try {
-      const { candidates, unsure } = book.evaluator.judge(call, () => this.#progress.read(book.evaluator));
+      const { candidates, unsure } = book.evaluator.judge(
+        call,
+        () => this.#progress.journal(book.evaluator).progress,
+      );
       if (unsure.length > 0) record.unsure = unsure;
-      if (byAgent && book.looksBack) this.#progress.writtenBy(call, book.evaluator);
       const applying = byAgent ? candidates : candidates.filter(({ rule }) => rule.includeUser);
       if (applying.length > 0) return this.#settle(applying, call).then(climb, fail);
       return book.holds.length > 0 ? climb([]) : this.#close(record);
@@ -67,18 +67,18 @@ export class DeclaredRules {
     if (event.outcome !== "completed") return undefined;
     const { evaluator, rules } = policy.current();
     if (!rules.some(({ when }) => alternatives(when).some(({ finishes }) => finishes))) return undefined;
-    const candidates = this.#progress
-      .readEach(evaluator)
-      .flatMap((progress) => evaluator.judgeFinish(() => progress));
+    const journal = this.#progress.journal(evaluator);
+    const candidates = journal.sinceEach.flatMap((progress) => evaluator.judgeFinish(() => progress));
     const signal = this.#commands.signal();
     const firings = await this.#settle([...new Map(candidates.map((each) => [each.rule, each])).values()]);
     if (firings.length === 0 || signal.aborted) return undefined;
 
-    const earlier = this.#progress.hits().filter((hit) => hit.kind === "declared" && hit.event === FINISH);
+    const earlier = journal.finishHits;
     const sentBack = earlier.some(({ level }) => level !== "notify");
     for (const firing of firings) {
       const repeat = earlier.some(({ rule, scope }) => rule === firing.rule && scope === firing.scope);
       if (!repeat) {
+        earlier.push(firing);
         hits.record(firing, { event: FINISH });
         terminal.warnOf(firing.rule, firing.message);
       } else if (firing.level !== "notify") {
@@ -94,7 +94,10 @@ export class DeclaredRules {
 
   #settle(candidates: readonly Candidate[], call?: ToolCall): Promise<Firing[]> {
     const { evaluator } = this.#parts.policy.latest;
-    return settle(candidates, this.#commands.probes(), () => this.#progress.alongside(call, evaluator));
+    return settle(
+      candidates,
+      this.#commands.probes(() => this.#progress.alongside(call, evaluator)),
+    );
   }
 
   async #climb(firings: Firing[], call: ToolCall, record: HandlerRecord): Promise<Ruling["block"]> {

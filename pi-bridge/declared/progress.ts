@@ -1,63 +1,62 @@
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { hitIn, type Hit } from "../hit.ts";
+import type { ExtensionContext, InputEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { hitIn } from "../hit.ts";
 import { backwards } from "../ladder/branch.ts";
 import type { ToolCall } from "../ladder/firing.ts";
-import type { Evaluator, Progress, Written } from "../rules/evaluator.ts";
+import type { EventRecord } from "../protocol.ts";
+import type { Evaluator } from "../rules/evaluator.ts";
+import type { Written } from "../rules/progress.ts";
+import type { Rulebook } from "../rules/rulebook.ts";
+import { Journal } from "./journal.ts";
+
+export const FINISH = "agent_before_settle";
 
 /**
- * What the agent has done since the user's prompt. It is read from the session's branch, so it follows the branch
- * through compaction, resume and fork.
+ * Keeps the journal of the run that is under way, for as long as a rule looks back. One that is missing, as after a
+ * resume, a fork or a change to the rules, is made again from the session's branch.
  */
-export class PromptProgress {
+export class RunProgress {
   readonly #ctx: ExtensionContext;
-  /** What each call wrote, as worked out before it ran: a glob means something else afterwards. */
-  readonly #written = new Map<string, Written[]>();
-  /** The calls that were let through. One that was blocked or invalid fails in the same way, but did nothing. */
-  readonly #approved = new Set<string>();
+  #journal: Journal | undefined;
   /** The entry before the run's first prompt. */
   #start: string | null | undefined;
+  /** How many steering messages are queued. Pi delivers them before any follow-up. */
+  #steering = 0;
 
   constructor(ctx: ExtensionContext) {
     this.#ctx = ctx;
   }
 
+  journal(evaluator: Evaluator): Journal {
+    return (this.#journal ??= this.#replay(evaluator));
+  }
+
   onPrompt(): void {
     this.#start = this.#ctx.sessionManager.getLeafId();
-    this.#written.clear();
-    this.#approved.clear();
+    this.#journal = new Journal();
+    this.#steering = 0;
   }
 
   onBranchChange(): void {
-    this.#start = undefined;
+    this.#start = this.#journal = undefined;
   }
 
-  onApproved(callId: string): void {
-    this.#approved.add(callId);
+  onInput({ streamingBehavior }: InputEvent): void {
+    if (streamingBehavior === "steer") this.#steering++;
   }
 
-  writtenBy(call: ToolCall, evaluator: Evaluator): Written[] {
-    const written = this.#written.get(call.id) ?? evaluator.written(call);
-    this.#written.set(call.id, written);
-    return written;
+  onApproved(call: ToolCall, { looksBack, evaluator }: Rulebook): void {
+    if (looksBack) this.journal(evaluator).begin(call.id, call.tool, evaluator.written(call));
+    else this.#journal = undefined;
   }
 
-  /** Since the latest prompt. */
-  read(evaluator: Evaluator): Progress {
-    return this.#progressIn(this.#prompts().at(-1) ?? [], evaluator);
-  }
-
-  /** Since each prompt of the run. Pi settles only after the last follow-up, so each is answered for then. */
-  readEach(evaluator: Evaluator): Progress[] {
-    return this.#prompts().map((_, index, all) => this.#progressIn(all.slice(index).flat(), evaluator));
-  }
-
-  /** The hits since the latest prompt. */
-  hits(): Hit[] {
-    return (
-      this.#prompts()
-        .at(-1)
-        ?.flatMap((entry) => hitIn(entry) ?? []) ?? []
-    );
+  onEvent({ event, callId, failed = false, detail: role }: EventRecord): void {
+    if (event === "tool_execution_end" && callId) this.#journal?.end(callId, failed);
+    if (event !== "message_end" || !role) return;
+    this.#journal?.onMessage(role, this.#steering > 0);
+    if (this.#steering === 0) return;
+    // The user may take a queued message back, and a hook may swallow one.
+    if (!this.#ctx.hasPendingMessages()) this.#steering = 0;
+    else if (role === "user") this.#steering--;
   }
 
   /** What the other calls of the model's latest reply write, if they have yet to end. Pi judges all before it runs any. */
@@ -77,52 +76,39 @@ export class PromptProgress {
     return [];
   }
 
-  #progressIn(entries: SessionEntry[], evaluator: Evaluator): Progress {
-    const progress: Progress = { wrote: [], used: new Set() };
+  /** The branch does not say whether a call that failed ever ran, so only the others count. */
+  #replay(evaluator: Evaluator): Journal {
+    const journal = new Journal();
     const inputs = new Map<string, Record<string, unknown>>();
-    const count = (id: string, tool: string, input: Record<string, unknown> = {}, failed: boolean): void => {
-      if (failed && !this.#approved.has(id)) return;
-      progress.used.add(tool);
-      // A command that fails may have written first. A file tool that fails has not.
-      if (failed && (tool === "edit" || tool === "write")) return;
-      for (const file of this.writtenBy({ id, tool, input, cwd: this.#ctx.cwd }, evaluator))
-        progress.wrote.push(file);
-    };
+    const ran = (tool: string, input: Record<string, unknown> = {}): void =>
+      journal.ran(tool, evaluator.written({ tool, input, cwd: this.#ctx.cwd }));
 
-    for (const entry of entries) {
+    for (const entry of this.#entriesOfRun()) {
+      const hit = hitIn(entry);
+      if (hit?.kind === "declared" && hit.event === FINISH) journal.finishHits.push(hit);
       if (entry.type !== "message") continue;
       const { message } = entry;
+      journal.onMessage(message.role);
       if (message.role === "assistant") {
         for (const block of message.content)
           if (block.type === "toolCall") inputs.set(block.id, block.arguments);
       } else if (message.role === "toolResult") {
-        count(message.toolCallId, message.toolName, inputs.get(message.toolCallId), message.isError);
+        if (!message.isError) ran(message.toolName, inputs.get(message.toolCallId));
         for (const call of message.nestedCalls?.calls ?? [])
-          count(call.id, call.name, call.arguments, call.status === "error");
+          if (call.status !== "error") ran(call.name, call.arguments);
       }
     }
-    return progress;
+    return journal;
   }
 
-  /** The run's entries, split at each follow-up. A steering message comes while the agent is at work, and splits nothing. */
-  #prompts(): SessionEntry[][] {
+  /** Where the run's start is not known, it is the user's latest message. */
+  #entriesOfRun(): SessionEntry[] {
     const entries: SessionEntry[] = [];
     for (const entry of backwards(this.#ctx)) {
-      if (this.#start === undefined ? roleOf(entry) === "user" : entry.id === this.#start) break;
+      const isFromUser = entry.type === "message" && entry.message.role === "user";
+      if (this.#start === undefined ? isFromUser : entry.id === this.#start) break;
       entries.push(entry);
     }
-    const prompts: SessionEntry[][] = [[]];
-    let finished = false;
-    for (const entry of entries.reverse()) {
-      const role = roleOf(entry);
-      if (finished && role === "user") prompts.push([]);
-      if (role && role !== "system") finished = role === "assistant";
-      prompts.at(-1)?.push(entry);
-    }
-    return prompts;
+    return entries.reverse();
   }
-}
-
-function roleOf(entry: SessionEntry): string | undefined {
-  return entry.type === "message" ? entry.message.role : undefined;
 }

@@ -1,14 +1,7 @@
 /** From the conditions that hold to a rule's verdict, with those that need git or a command left open. */
 import { nativePath } from "../shell/files/paths.ts";
-import {
-  explain,
-  explainFiles,
-  unexcused,
-  type Evidence,
-  type Found,
-  type Moment,
-  type Test,
-} from "./conditions.ts";
+import { explain, explainFiles, type Evidence, type Found, type Moment, type Test } from "./conditions.ts";
+import { excuse } from "./exceptions.ts";
 import type { GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
 import { MAX_FILES } from "./touches.ts";
@@ -35,6 +28,8 @@ export interface Candidate extends Match {
 export interface Probes {
   /** The absolute paths of the files in which git reports a change. */
   uncommitted(): Promise<string[]>;
+  /** The files that other calls are about to write. */
+  unfinished(): string[];
   /** Rejects if the command cannot be run at all. */
   passes(command: string): Promise<{ passed: boolean; output: string }>;
 }
@@ -50,6 +45,9 @@ export interface Case {
   unless: Evidence[];
 }
 
+const TOO_EARLY =
+  "It cannot be checked while the files are still being changed. Make the change first, and send this call in a later reply.";
+
 export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | undefined {
   const when = excuse(found.when, found.unless.filter(isClosed));
   const unless = found.unless.filter((evidence) => !isClosed(evidence));
@@ -62,7 +60,9 @@ export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | 
   ];
   const match = matchOf(standing);
   if (conditions.length === 0) return match;
-  return { ...match, open: { conditions, settle: (probes) => settle(standing, probes, uncommitted) } };
+  const decide = async (probes: Probes): Promise<Match | undefined> =>
+    tooEarly(standing, probes, uncommitted) ?? settle(standing, probes, uncommitted);
+  return { ...match, open: { conditions, settle: decide } };
 }
 
 function isClosed({ test }: Evidence): boolean {
@@ -77,18 +77,26 @@ function openKeys({ uncommitted, passes }: Test): string[] {
   ];
 }
 
-function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evidence[] {
-  return exceptions.reduce(
-    (left, exception) => left.flatMap((match) => unexcused(match, exception) ?? []),
-    when,
-  );
-}
-
 function matchOf({ rule, moment, when }: Case, clauses: string[] = [], changed: Found[] = []): Match {
   const touched = when.flatMap(({ writes, reads, wrote }): Found[] => [...writes, ...reads, ...wrote]);
   const files = [...new Set([...touched, ...changed].map(({ file }) => file))].slice(0, MAX_FILES);
   const why = [...(when[0] ? explain(when[0], moment) : []), ...clauses].join(", ");
   return { rule, why, files: files.map((file) => nativePath(moment.ground.host, file)) };
+}
+
+/** A change that this call or its neighbour has yet to make is one that git cannot see, and that no test has run on. */
+function tooEarly(found: Case, probes: Probes, uncommitted: Uncommitted): Match | undefined {
+  if (found.unless.some(({ test }) => test.uncommitted)) return undefined;
+  for (const evidence of found.when) {
+    const { test } = evidence;
+    const changed =
+      test.uncommitted && test.passes.length === 0 ? uncommitted(test.uncommitted, probes.unfinished()) : [];
+    const clause = explainFiles("uncommitted", changed, found.moment.ground);
+    if (!clause) continue;
+    const match = matchOf({ ...found, when: [evidence] }, [clause], changed);
+    return found.unless.length > 0 ? { ...match, output: TOO_EARLY } : match;
+  }
+  return undefined;
 }
 
 /** Asks git first, since that is cheap, and runs a command only while the verdict still hangs on it. */

@@ -34,17 +34,25 @@ export interface Moment {
   /** All the text that the call carries. */
   texts(): string[];
   wrote(set: GlobSet): Found[];
-  used(): ReadonlySet<string>;
+  used(): string[];
+}
+
+export interface RunMatch {
+  run: Run;
+  pattern: RunPattern;
+  words: string[];
 }
 
 /** Why a test holds. */
 export interface Evidence {
   test: Test;
-  runs: { run: Run; pattern: RunPattern; words: string[] }[];
+  runs: RunMatch[];
   writes: Touch[];
   reads: Touch[];
   wrote: Found[];
   phrase?: string;
+  /** Set where `contains` stands alone: whether this command or this write is where a phrase is. */
+  carries?: (part: Run | Touch) => boolean;
   used?: string;
 }
 
@@ -52,7 +60,7 @@ export function evidenceFor(test: Test, moment: Moment): Evidence | undefined {
   if (test.finishes && moment.tool !== undefined) return undefined;
   if (test.tool.length > 0 && !namedIn(test.tool, moment.tool)) return undefined;
 
-  const runs: Evidence["runs"] = [];
+  const runs: RunMatch[] = [];
   for (const pattern of test.runs) {
     for (const run of moment.runs) {
       const words = pattern.match(run);
@@ -68,7 +76,7 @@ export function evidenceFor(test: Test, moment: Moment): Evidence | undefined {
   if (test.contains.length > 0 && !findPhrase(evidence, moment)) return undefined;
   if (test.wrote && (evidence.wrote = moment.wrote(test.wrote)).length === 0) return undefined;
   if (test.used.length === 0) return evidence;
-  evidence.used = [...moment.used()].find((tool) => namedIn(test.used, tool));
+  evidence.used = moment.used().find((tool) => namedIn(test.used, tool));
   return evidence.used === undefined ? undefined : evidence;
 }
 
@@ -95,7 +103,8 @@ function findPhrase(evidence: Evidence, moment: Moment): boolean {
   if (evidence.runs.length > 0) evidence.runs = evidence.runs.filter(({ run }) => has(textsOf(run)));
   else if (evidence.writes.length > 0) evidence.writes = evidence.writes.filter(carries);
   else if (evidence.reads.length > 0) evidence.reads = evidence.reads.filter(carries);
-  else has(moment.texts());
+  else if (has(moment.texts()))
+    evidence.carries = (part) => ("access" in part ? carries(part) : has(textsOf(part)));
   return evidence.phrase !== undefined;
 }
 
@@ -114,29 +123,6 @@ function phrasePattern(phrase: string): RegExp {
   const pattern = phrasePatterns.get(phrase) ?? new RegExp(source(), "i");
   phrasePatterns.set(phrase, pattern);
   return pattern;
-}
-
-/**
- * What is left of a match once an exception holds. One that picks out some of the very commands or files that
- * matched excuses only those, so that an allowed delete does not carry a forbidden one through.
- */
-export function unexcused(match: Evidence, exception: Evidence): Evidence | undefined {
-  const runs = without(match.runs, exception.runs, ({ run }) => run);
-  const writes = without(match.writes, exception.writes, ({ file }) => file);
-  const reads = without(match.reads, exception.reads, ({ file }) => file);
-  const pairs = [
-    [runs, match.runs],
-    [writes, match.writes],
-    [reads, match.reads],
-  ] as const;
-  const narrowed = pairs.filter(([left, all]) => left.length < all.length);
-  const survives = narrowed.length > 0 && narrowed.every(([left]) => left.length > 0);
-  return survives ? { ...match, runs, writes, reads } : undefined;
-}
-
-function without<T>(all: T[], excused: T[], key: (item: T) => unknown): T[] {
-  const keys = new Set(excused.map(key));
-  return all.filter((item) => !keys.has(key(item)));
 }
 
 /** Which key matched which path or words, a clause for each. */

@@ -6,31 +6,15 @@ import { hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
 import { resolvePath, type Host } from "../shell/files/paths.ts";
 import { effectsOf, textOf, type Call } from "./call.ts";
 import { candidateOf, type Candidate } from "./candidate.ts";
-import {
-  evidenceFor,
-  namedIn,
-  textsOf,
-  type Evidence,
-  type Found,
-  type Moment,
-  type Test,
-} from "./conditions.ts";
-import type { GlobIndex } from "./glob-index.ts";
+import { evidenceFor, namedIn, textsOf, type Evidence, type Moment, type Test } from "./conditions.ts";
 import { groundOf, type GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
+import { usedIn, wroteIn, type Progress, type Written } from "./progress.ts";
 import { RuleIndex, type Filed } from "./rule-index.ts";
 import { altersFile, MAX_FILES, Touches } from "./touches.ts";
 
 export type { Candidate, Match, Probes } from "./candidate.ts";
-
-/** The real path of a file that the agent wrote, with forward slashes. */
-export type Written = string;
-
-/** What the agent has done since the user's prompt. */
-export interface Progress {
-  wrote: Written[];
-  used: Set<string>;
-}
+export type { Progress, Written } from "./progress.ts";
 
 export interface Judgement {
   candidates: Candidate[];
@@ -72,7 +56,7 @@ export class Evaluator {
     const unsure = refusal ? [refusal, ...effects.unsure] : effects.unsure;
     if (concerned.length === 0) return { candidates: [], unsure };
 
-    const moment: Moment = Object.assign(this.#finish(progress), {
+    const moment: Moment = Object.assign(this.#momentWithoutCall(progress), {
       tool: call.tool,
       runs: effects.runs,
       touches: (set) => touches.bySet.get(set) ?? [],
@@ -89,7 +73,7 @@ export class Evaluator {
 
   /** The rules with `finishes` that hold now that the agent is about to settle. */
   judgeFinish(progress: () => Progress): Candidate[] {
-    const moment = this.#finish(progress);
+    const moment = this.#momentWithoutCall(progress);
     return this.#index.all.flatMap(
       (filed) =>
         this.#try(
@@ -108,13 +92,13 @@ export class Evaluator {
       last?.call === call && last.command === call.input["command"] && last.path === call.input["path"];
     const writes = writesOf(isSame ? last.effects : this.#effects(call));
     const named = writes
-      .filter(({ path, tree }) => !(tree?.accepts && isFolder(path)))
+      .filter(({ path, tree, hollow }) => !hollow && !(tree?.accepts && isFolder(path)))
       .slice(0, MAX_FILES)
       .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));
     // Formatting the whole project must not pass for having written a test.
     const guarded = [...new Touches(writes, () => globs.wrote).bySet.values()]
       .flat()
-      .filter(altersFile)
+      .filter((touch) => altersFile(touch) && !touch.access.hollow)
       .map(({ file }) => file);
     return [...new Set([...named, ...guarded])];
   }
@@ -130,8 +114,8 @@ export class Evaluator {
     return effectsOf(call, this.#index.ground.host, this.#options.wrappers);
   }
 
-  /** The moment of the finish, in which there is no call and only progress counts. */
-  #finish(progress: () => Progress): Moment {
+  /** As at the finish, when only progress counts. */
+  #momentWithoutCall(progress: () => Progress): Moment {
     const { ground, globs } = this.#index;
     let known: Progress | undefined;
     return {
@@ -139,8 +123,8 @@ export class Evaluator {
       runs: [],
       touches: () => [],
       texts: () => [],
-      wrote: (set) => matching(globs.wrote, set, (known ??= progress()).wrote),
-      used: () => (known ??= progress()).used,
+      wrote: (set) => wroteIn((known ??= progress()), set, globs.wrote),
+      used: () => usedIn((known ??= progress())),
     };
   }
 
@@ -155,7 +139,7 @@ export class Evaluator {
       const index = this.#index.globs.uncommitted;
       const files = reported.map((file) => realEntry(host, resolvePath(host, root, file)));
       const pending = new Touches(effects ? writesOf(effects) : [], () => index).bySet.get(set) ?? [];
-      return [...matching(index, set, files), ...pending];
+      return [...index.matching(set, files), ...pending];
     });
   }
 }
@@ -179,21 +163,12 @@ function unchecked(
   const mightApply = (test: Test): boolean =>
     refusal ? looksInside(test, call) : undecided.has(test.writes) || undecided.has(test.reads);
   if (!blocks(rule.level) || !when.some(mightApply)) return undefined;
-  return { rule, why: `could not be checked: ${refusal ?? refusalFor("entries")}`, files: [] };
+  const why = `could not be checked: ${refusal ?? refusalFor("entries")}`;
+  return { rule: { ...rule, message: `${rule.message} This call ${why}.` }, why, files: [] };
 }
 
 /** Whether the test hangs on what a command does, which is not known once its analysis has given up. */
 function looksInside({ finishes, tool, runs, writes, reads, contains }: Test, call: Call): boolean {
   if (finishes || (tool.length > 0 && !namedIn(tool, call.tool))) return false;
   return runs.length > 0 || contains.length > 0 || writes !== undefined || reads !== undefined;
-}
-
-function matching(index: GlobIndex, set: GlobSet, files: readonly string[]): Found[] {
-  const links = index.links();
-  return files.flatMap((file) => {
-    const member = index
-      .lookup({ real: file, spelled: file, isTree: false }, links)
-      .matches.find((match) => match.set === set);
-    return member ? [{ file, glob: member.glob }] : [];
-  });
 }

@@ -68,6 +68,16 @@ export class GlobIndex {
     return found;
   }
 
+  /** Those of some real paths that match one key. */
+  matching(set: GlobSet, files: readonly string[]): { file: string; glob: Glob }[] {
+    const links = files.length > 0 ? this.links() : [];
+    return files.flatMap((file) => {
+      const { matches } = this.lookup({ real: file, spelled: file, isTree: false }, links);
+      const member = matches.find((match) => match.set === set);
+      return member ? [{ file, glob: member.glob }] : [];
+    });
+  }
+
   #collect(path: string, { real, isTree }: Query, found: Lookup): void {
     const { host } = this.ground;
     const key = path === "/" ? "" : pathKey(host, path);

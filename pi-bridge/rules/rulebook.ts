@@ -21,7 +21,7 @@ export class Rulebook {
   readonly problems: readonly Problem[];
   /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
   readonly holds: readonly Match[];
-  /** Whether a rule asks what the agent has written. */
+  /** Whether a rule asks what the agent has done since the prompt. */
   readonly looksBack: boolean;
   readonly askMs: number;
   readonly commandMs: number;
@@ -39,7 +39,7 @@ export class Rulebook {
     this.looksBack = this.rules.some(({ when, unless }) =>
       alternatives(when)
         .concat(alternatives(unless))
-        .some(({ wrote }) => wrote !== undefined),
+        .some(({ wrote, used, finishes }) => wrote ?? used ?? finishes),
     );
 
     const settings = { ...this.#fileOf("personal")?.settings, ...this.#fileOf("project")?.settings };

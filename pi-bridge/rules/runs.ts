@@ -25,9 +25,21 @@ export class RunPattern {
   /** The words of the run that match, if all of the pattern's do. The others may hold secrets, and are not told. */
   match({ program, invocation, cwd }: Run): string[] | undefined {
     if (!matchesWord(this.program, program)) return undefined;
-    this.#parsed ??= parseInvocation(programNamed(this.program), wordsOf(this.text).slice(1));
-    const words = this.#match(this.#parsed, invocation, cwd);
+    const words = this.#match(this.#wanted, invocation, cwd);
     return words && [program, ...new Set([...invocation.path, ...words])];
+  }
+
+  /** The operands that it names, if the program does the same to each, as `rm` does. Otherwise it means the whole run. */
+  filesNamedIn({ invocation: { program, operands }, cwd }: Run): string[] | undefined {
+    if (program.operands === undefined || program.operands.includes(" ")) return undefined;
+    const named = operands.filter((word) =>
+      this.#wanted.operands.some((wanted) => this.#isSameWord(wanted, word, cwd)),
+    );
+    return named.length > 0 ? named : undefined;
+  }
+
+  get #wanted(): Invocation {
+    return (this.#parsed ??= parseInvocation(programNamed(this.program), wordsOf(this.text).slice(1)));
   }
 
   #match(wanted: Invocation, given: Invocation, cwd: string): string[] | undefined {

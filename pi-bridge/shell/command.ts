@@ -85,9 +85,20 @@ export class Command {
     if (word === "" || word === "-") return;
     // A slash after a link's name leads through it.
     const entry = reach.entry && !word.endsWith("/") && !word.endsWith("/.");
-    const { folder, tree, text, ifPresent, spares } = reach;
+    const { folder, hollow, tree, text, ifPresent, spares } = reach;
     const { by } = this.context;
-    this.analysis.record({ kind, path: this.locate(word), by, entry, folder, tree, text, ifPresent, spares });
+    this.analysis.record({
+      kind,
+      path: this.locate(word),
+      by,
+      entry,
+      folder,
+      hollow,
+      tree,
+      text,
+      ifPresent,
+      spares,
+    });
   }
 
   /** What these files hold, or else the standard input. */

@@ -35,6 +35,8 @@ export interface Reach {
   entry?: boolean;
   /** It acts on a folder too, as `rmdir` does. */
   folder?: boolean;
+  /** It only makes an empty folder. */
+  hollow?: boolean;
   /** It reaches what is in a folder. */
   tree?: Tree;
   /** What is written. */

@@ -1,7 +1,8 @@
 import type { Layout } from "../../pi-bridge/layout.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
-import type { Candidate, Evaluator, Written } from "../../pi-bridge/rules/evaluator.ts";
+import type { Candidate, Evaluator } from "../../pi-bridge/rules/evaluator.ts";
 import { alternatives, type DeclaredRule } from "../../pi-bridge/rules/model.ts";
+import type { CallUnderWay } from "../../pi-bridge/rules/progress.ts";
 import { readRulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { summarise } from "../../pi-bridge/trace/describe.ts";
@@ -55,8 +56,8 @@ export class Rehearsal {
 
   #session: PastSession = { id: "", file: "", cwd: "", forked: false };
   #branch = new BranchProgress();
-  /** The calls of this turn, each with what it writes if it runs. */
-  readonly #begun = new Map<string, Written[]>();
+  /** The calls of this turn that have yet to end, each with what it writes if it runs. */
+  readonly #begun = new Map<string, CallUnderWay>();
   /** A nested call that was blocked is recorded just as one that failed, so only its hit tells. */
   readonly #blocked = new Set<string>();
   /** Set while the latest message is a reply with no calls. `hit` is what the rule made of that finish. */
@@ -155,23 +156,28 @@ export class Rehearsal {
     const call = { tool, input: input ?? {}, cwd: this.#session.cwd };
     if (original && !input) this.#withoutInput++;
     if (original) this.#judge(call, at, callId);
-    this.#begun.set(callId, this.#needsWrites ? this.#evaluator.written(call) : []);
+    this.#begun.set(callId, { tool, wrote: this.#needsWrites ? this.#evaluator.written(call) : [] });
   }
 
   #judge(call: Call, at: number, callId?: string): void {
     this.calls++;
     if (!this.#watchesCalls) return;
-    const { candidates, unsure } = this.#evaluator.judge(call, () => this.#branch.progress);
+    const { candidates, unsure } = this.#evaluator.judge(call, () => ({
+      ...this.#branch.progress,
+      underWay: [...this.#begun.values()],
+    }));
     if (unsure.length > 0) this.#unsure++;
     if (candidates[0])
       this.#record(candidates[0], { at, callId, tool: call.tool, summary: summarise(call.input) });
   }
 
   #end({ callId, tool, failed, ran }: Ending): void {
+    const wrote = this.#begun.get(callId)?.wrote ?? [];
+    this.#begun.delete(callId);
     if (!this.#needsProgress || !ran || this.#blocked.has(callId)) return;
     // A command that fails may have written its files first. An edit that fails has not.
     const wroteNothing = failed && (tool === "edit" || tool === "write");
-    this.#branch.ran(tool, wroteNothing ? [] : (this.#begun.get(callId) ?? []));
+    this.#branch.ran(tool, wroteNothing ? [] : wrote);
   }
 
   #record(

@@ -85,7 +85,7 @@ export function makeFolders(command: Command): void {
   for (const word of command.operands) {
     const path = command.locate(word);
     if (command.analysis.isFolder(path)) continue;
-    command.write(word, { folder: true });
+    command.write(word, { folder: true, hollow: true });
     command.analysis.made.folders.add(path);
   }
 }

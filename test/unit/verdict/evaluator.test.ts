@@ -194,11 +194,39 @@ describe("the evaluator", () => {
       const spec = { when: { runs: "rm -rf" }, unless: { runs: "rm node_modules" } };
       assert.equal(why(spec, "rm -rf node_modules"), undefined);
       assert.ok(why(spec, "rm -rf node_modules && rm -rf src"));
+      assert.ok(why(spec, "rm -rf node_modules src"));
       assert.equal(
         why({ when: { writes: "src" }, unless: { writes: "**/*.md" } }, "touch src/a.md src/b"),
         "writes src/b (matches src)",
       );
     });
+  });
+
+  describe("unless, part by part", () => {
+    const scratch = {
+      when: { runs: "rm -rf" },
+      unless: [{ runs: ["rm dist", "rm *.log"] }, { runs: "rm node_modules" }],
+    };
+    const dryRun = { when: { runs: "git push" }, unless: { contains: "--dry-run" } };
+    for (const [spec, call, fires] of [
+      [scratch, "rm -rf ./dist/ a.log node_modules", false],
+      [scratch, "rm -rf dist a.log src", true],
+      [scratch, "rm -rf dist node_modules; rm -rf src", true],
+      [{ when: { runs: "rm src" }, unless: { runs: "rm dist" } }, "rm -r dist src", true],
+      [{ when: { runs: "rm *.ts" }, unless: { runs: "rm *.d.ts" } }, "rm a.d.ts notes.md", false],
+      [{ when: { runs: "rm" }, unless: { runs: "rm -i" } }, "rm -i a b", false],
+      [
+        { when: { runs: "git push -f" }, unless: { runs: "git push fix-*" } },
+        "git push -f origin fix-1",
+        false,
+      ],
+      [dryRun, "git push --dry-run", false],
+      [dryRun, "git push --dry-run && git push", true],
+      [{ when: { writes: "src" }, unless: { contains: "@made" } }, "echo @made > src/a; echo > src/b", true],
+    ]) {
+      it(`${fires ? "fires on" : "excuses"} ${call}`, () =>
+        assert.equal(why(spec, call) !== undefined, fires));
+    }
   });
 
   describe("progress", () => {
@@ -220,6 +248,7 @@ describe("the evaluator", () => {
       );
       assert.ok(finish("rm -r src"));
       assert.ok(finish("touch src/parser/a.ts", "npx prettier --write . test"));
+      assert.ok(finish("touch src/parser/a.ts", "mkdir -p test/unit"));
       assert.equal(finish("touch src/parser/a.ts", "touch test/a.ts"), undefined);
       assert.deepEqual(evaluator.judge(ledger.call("ls"), after(["rm -r src"], evaluator)).candidates, []);
     });
@@ -258,6 +287,7 @@ describe("the evaluator", () => {
       const ran: string[] = [];
       const probes: Probes = {
         uncommitted: async () => changed.map((file) => ledger.path(file)),
+        unfinished: () => [],
         passes: async (command) => (
           ran.push(command),
           { passed: passing.includes(command), output: "1 failing" }
@@ -299,8 +329,17 @@ describe("the evaluator", () => {
       });
     });
 
-    it("count a file that the call itself writes as uncommitted", async () => {
-      assert.ok((await settle(gate, "echo x > src/money/a.ts && git commit -am x", [])).match);
+    it("refuse a change that the call has yet to make, whatever else the rule is about", async () => {
+      for (const when of [gate.when, [{ runs: "git push" }, gate.when]]) {
+        const { match, ran } = await settle(
+          { ...gate, when },
+          "echo x > src/money/a.ts && git commit -am x",
+          [],
+          ["npm test"],
+        );
+        assert.match(match.output, /in a later reply/);
+        assert.deepEqual(ran, []);
+      }
     });
 
     it("take any one of several commands, in when too", async () => {

@@ -1,0 +1,68 @@
+/**
+ * What `unless` leaves of a match. An exception that picks out some of the very commands, files or operands that
+ * matched excuses only those, so that an allowed delete does not carry a forbidden one through.
+ */
+import type { Run } from "../shell/effects.ts";
+import type { Evidence, RunMatch } from "./conditions.ts";
+import type { Touch } from "./touches.ts";
+
+const KEYS = ["runs", "writes", "reads"] as const;
+
+export function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evidence[] {
+  if (exceptions.length === 0) return when;
+  const each = exceptions.map((exception) => new Excused([exception]));
+  const all = new Excused(exceptions);
+  return when.flatMap((match) => {
+    // One that picks out no part of the match speaks of the call as a whole.
+    if (!each.every((exception) => exception.picksFrom(match))) return [];
+    const left = all.remainsOf(match);
+    return KEYS.every((key) => left[key].length > 0 || match[key].length === 0) ? left : [];
+  });
+}
+
+/** What some exceptions pick out. */
+class Excused {
+  readonly #exceptions: readonly Evidence[];
+  readonly #runs: Map<Run, RunMatch[]>;
+  readonly #files: Record<"writes" | "reads", Set<string>>;
+
+  constructor(exceptions: readonly Evidence[]) {
+    const files = (key: "writes" | "reads"): Set<string> =>
+      new Set(exceptions.flatMap((each) => each[key]).map(({ file }) => file));
+    this.#exceptions = exceptions;
+    this.#runs = Map.groupBy(
+      exceptions.flatMap(({ runs }) => runs),
+      ({ run }) => run,
+    );
+    this.#files = { writes: files("writes"), reads: files("reads") };
+  }
+
+  picksFrom(match: Evidence): boolean {
+    const left = this.remainsOf(match);
+    return (
+      match.runs.some(({ run }) => this.#runs.has(run)) ||
+      KEYS.some((key) => left[key].length < match[key].length)
+    );
+  }
+
+  remainsOf(match: Evidence): Evidence {
+    const files = (key: "writes" | "reads"): Touch[] =>
+      match[key].filter((touch) => !this.#files[key].has(touch.file) && !this.#hasPhrase(touch));
+    const runs = match.runs.filter((each) => !this.#coversRun(each) && !this.#hasPhrase(each.run));
+    return { ...match, runs, writes: files("writes"), reads: files("reads") };
+  }
+
+  #coversRun({ run, pattern }: RunMatch): boolean {
+    const named = this.#runs.get(run)?.map((exception) => exception.pattern.filesNamedIn(run));
+    if (!named) return false;
+    const excused = new Set(named.flat());
+    return (
+      excused.has(undefined) ||
+      (pattern.filesNamedIn(run) ?? run.invocation.operands).every((word) => excused.has(word))
+    );
+  }
+
+  #hasPhrase(part: Run | Touch): boolean {
+    return this.#exceptions.some(({ carries }) => carries?.(part));
+  }
+}

@@ -1,0 +1,40 @@
+import type { Found } from "./conditions.ts";
+import type { GlobIndex } from "./glob-index.ts";
+import type { GlobSet } from "./globs.ts";
+
+/** The real path of a file that the agent wrote, with forward slashes. */
+export type Written = string;
+
+/** What the agent has done since the user's prompt. */
+export interface Progress {
+  /** It only ever grows. */
+  wrote: Written[];
+  used: Set<string>;
+  /** The earlier calls that were let through, and have yet to end. */
+  underWay?: readonly CallUnderWay[];
+}
+
+export interface CallUnderWay {
+  tool: string;
+  wrote: Written[];
+}
+
+/** Each file is matched once, so that a call costs no more at the end of a long run than at its start. */
+const matched = new WeakMap<Written[], WeakMap<GlobSet, { count: number; found: Found[] }>>();
+
+export function wroteIn({ wrote, underWay = [] }: Progress, set: GlobSet, index: GlobIndex): Found[] {
+  const bySet = matched.get(wrote) ?? new WeakMap<GlobSet, { count: number; found: Found[] }>();
+  const known = bySet.get(set) ?? { count: 0, found: [] };
+  matched.set(wrote, bySet.set(set, known));
+  for (const found of index.matching(set, wrote.slice(known.count))) known.found.push(found);
+  known.count = wrote.length;
+  const pending = index.matching(
+    set,
+    underWay.flatMap((call) => call.wrote),
+  );
+  return pending.length > 0 ? known.found.concat(pending) : known.found;
+}
+
+export function usedIn({ used, underWay = [] }: Progress): string[] {
+  return [...used, ...underWay.map(({ tool }) => tool)];
+}

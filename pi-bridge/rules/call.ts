@@ -15,16 +15,32 @@ export interface Call {
 }
 
 const FILE_TOOLS: ReadonlySet<string> = new Set(["read", "write", "edit", "grep"]);
+/** The keys under which a tool with the name of one of Pi's may name another folder or more files. */
+const MORE_KEYS = ["cwd", "workdir", "multi", "files", "paths", "patch"];
 
 export function effectsOf(call: Call, host: Host, wrappers: readonly string[]): Effects {
-  const { tool, input, cwd } = call;
-  const around: Surroundings = { host, wrappers, cwd: resolvePath(host, cwd, cwd) };
-  const { command } = input;
+  const around: Surroundings = { host, wrappers, cwd: resolvePath(host, call.cwd, call.cwd) };
+  const own = effectsOfOwn(call, around);
+  if (!own) return effectsOfOther(call, around);
+  if (!MORE_KEYS.some((key) => key in call.input)) return own;
+
+  // Pi's tools ignore a key that they do not know, but an extension may have put its own tool under the name.
+  const other = effectsOfOther(call, around);
+  return {
+    runs: own.runs.concat(other.runs),
+    accesses: own.accesses.concat(other.accesses),
+    unsure: [...new Set([...own.unsure, ...other.unsure])],
+    refusal: own.refusal ?? other.refusal,
+  };
+}
+
+/** Nothing unless it is a call that one of Pi's own tools would take. */
+function effectsOfOwn(call: Call, around: Surroundings): Effects | undefined {
+  const { tool, input } = call;
+  const { command, path = tool === "grep" ? "." : undefined } = input;
   if (tool === "bash" && typeof command === "string") return analyseBash(command, around);
   if (tool === "powershell" && typeof command === "string") return analysePowerShell(command, around);
-  const path = input["path"] ?? (tool === "grep" ? "." : undefined);
-  // An extension may give a tool of its own the name of one of Pi's.
-  if (!FILE_TOOLS.has(tool) || typeof path !== "string") return effectsOfOther(call, around);
+  if (!FILE_TOOLS.has(tool) || typeof path !== "string") return undefined;
   return { runs: [], accesses: fileAccesses(call, path, around), unsure: [] };
 }
 

@@ -19,18 +19,20 @@ const VERBS = {
   move: /\b(move|rename|mv)\b/,
   copy: /\b(copy|cp)\b/,
   remove: /\b(delete|remove|rm|trash)\b/,
-  makeFolder: /\b(mkdir|create (directory|dir|folder))\b/,
+  makeFolder: /\b(mkdir|(create|make) (directory|dir|folder))\b/,
   write:
-    /\b(write|(multi)?edit|patch|replace|append|insert|(create|update|save) files?|apply diff)\b|^create$/,
-  search: /grep\b|\brg\b/,
-  read: /\b(read|view|cat|get file contents?)\b/,
+    /\b((over)?write(file)?|(multi)?edit|patch|replace|append|insert|apply diff)\b|^create$|^(?=.*\bfiles?\b).*\b(create|update|modify|save)\b/,
+  search: /grep\b|\b(rg|search)\b/,
+  read: /\b(read(file)?|view|cat|get file contents?)\b/,
 };
 const SHELL = /\b(bash|z?sh|shell|exec|execute|run|terminal|command|process|spawn|bg|background)\b/;
+/** Tools that name files without touching them. */
+const ONLY_TALK = /\b(todos?|tasks?|plans?|preview)\b/;
 
 /** Keys are compared as words, so `file path` is also `file_path` and `filePath`. */
-const PATH_KEY = /^((file|relative|absolute|notebook|target) )?(paths?|files?)$|^file ?names?$/;
-const SOURCE_KEY = /^(source|src|from|old)( path)?$|^((file|relative) )?paths?$/;
-const TARGET_KEY = /^(destination|dest|to|new|target)( path)?$/;
+const PATH_KEY = /^((file|relative|absolute|notebook|target) )?(paths?|files?)( in project)?$|^file ?names?$/;
+const SOURCE_KEY = /^(source|src|from|old)( path| file)?$|^((file|relative) )?(paths?|files?)$/;
+const TARGET_KEY = /^(destination|dest|to|new|target)( path| file)?$/;
 const ACTION_KEY = /^(command|action|operation|op|type)$/;
 const PATCH_KEY = /^(patch|patch text|diff|input)$/;
 
@@ -42,19 +44,27 @@ export function deedsOf(
   text: () => string,
 ): Deed[] {
   const name = wordsIn(tool.replace(/^mcp__.+?__/, ""));
-  if (input["dryRun"] === true || input["dry_run"] === true) return [];
+  const isElsewhere = "owner" in input && "repo" in input;
+  if (isElsewhere || input["dryRun"] === true || input["dry_run"] === true) return [];
   const command = input["command"] ?? input["cmd"];
-  if (SHELL.test(name) && command !== undefined)
-    return [{ runs: typeof command === "string" ? command : textsIn(command) }];
+  if (SHELL.test(name) && command !== undefined) {
+    const args = textsIn(input["args"]);
+    return [
+      { runs: typeof command === "string" && args.length === 0 ? command : [...textsIn(command), ...args] },
+    ];
+  }
 
   const isAboutFiles = verbIn(name) !== undefined || /\b(files?|filesystem|fs|editor)\b/.test(name);
-  if (!isAboutFiles) return [];
+  if (!isAboutFiles || ONLY_TALK.test(name)) return [];
   return [...stepsIn(input, verbIn(name))].flatMap(({ verb, under }): Deed[] => {
     const paths = under(verb === "move" || verb === "copy" ? SOURCE_KEY : PATH_KEY).flatMap(resolve);
-    if (paths.length > 0)
-      return [{ like: commandFor(verb, paths, under(TARGET_KEY).flatMap(resolve)), input: text }];
-    if (verb === "search" && under(/^patterns?$/).length > 0)
-      return [{ like: commandFor(verb, ["."], []), input: text }];
+    const like = (words: string[]): Deed[] => [{ like: words, input: text }];
+    if (verb === "search") {
+      // A search of names takes a `pattern` too, and one of the web a `query`.
+      const readsFiles = under(/grep\b|\brg\b/.test(name) ? /^(patterns?|regex)$/ : /^regex$/).length > 0;
+      return readsFiles ? like(["rg", "-e", "", ...(paths.length > 0 ? paths : ["."])]) : [];
+    }
+    if (paths.length > 0) return like(commandFor(verb, paths, under(TARGET_KEY).flatMap(resolve)));
     return verb === "write" ? under(PATCH_KEY).map(patching) : [];
   });
 }
@@ -76,7 +86,7 @@ function* stepsIn(input: Input, usual: Verb | undefined): Generator<Step> {
   }
 }
 
-function commandFor(verb: Verb, paths: string[], targets: string[]): string[] {
+function commandFor(verb: Exclude<Verb, "search">, paths: string[], targets: string[]): string[] {
   switch (verb) {
     case "move":
       // With no target it renames something inside the file.
@@ -89,8 +99,6 @@ function commandFor(verb: Verb, paths: string[], targets: string[]): string[] {
       return ["mkdir", ...paths];
     case "write":
       return ["tee", ...paths];
-    case "search":
-      return ["rg", "-e", "", ...paths];
     case "read":
       return ["cat", ...paths];
   }

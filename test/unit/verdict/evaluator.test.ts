@@ -224,7 +224,7 @@ describe("the evaluator", () => {
       [dryRun, "git push --dry-run && git push", true],
       [{ when: { writes: "src" }, unless: { contains: "@made" } }, "echo @made > src/a; echo > src/b", true],
     ]) {
-      it(`${fires ? "fires on" : "excuses"} ${call}`, () =>
+      it(`${fires ? "fires on" : "excuses"} ${JSON.stringify(call)}`, () =>
         assert.equal(why(spec, call) !== undefined, fires));
     }
   });

@@ -11,7 +11,7 @@ const needsTest = { when: { finishes: true, wrote: "src" }, unless: { wrote: "te
 const errors = (pi) => pi.results.map(({ isError }) => isError);
 const script = (code: string) => [
   [{ tool: "codemode", input: { code } }],
-  { args: ["--tools", "+codemode"] },
+  { args: ["--tools", "codemode,write,bash"] },
 ];
 
 describe("what the agent has done since the prompt", () => {

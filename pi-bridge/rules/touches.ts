@@ -36,7 +36,10 @@ export class Touches {
   #follow(access: Access, index: GlobIndex): void {
     if (index.isEmpty) return;
     const { path, tree } = access;
-    const real = (access.entry ? realEntry : realPath)(index.ground.host, path);
+    const { host } = index.ground;
+    const real = access.entry
+      ? realEntry(host, path)
+      : realPath(host, path, access.kind === "read" && !access.ifPresent);
     const { matches, leads, holdsBase } = this.#lookUp(index, {
       real,
       spelled: path,

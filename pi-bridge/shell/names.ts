@@ -18,29 +18,36 @@ export function isListed(list: string, name: string): boolean {
   return entryIn(list, name) !== undefined;
 }
 
+/** Makes a search remember what it has found in each list or table. What it misses is endless, and is not kept. */
+export function remembering<List, Found>(
+  search: (list: List, name: string) => Found | undefined,
+): (list: List, name: string) => Found | undefined {
+  const lists = new Map<List, Map<string, Found>>();
+  return (list, name) => {
+    const known = lists.get(list)?.get(name);
+    if (known !== undefined) return known;
+    const found = search(list, name);
+    if (found !== undefined) lists.set(list, (lists.get(list) ?? new Map<string, Found>()).set(name, found));
+    return found;
+  };
+}
+
 const BETWEEN_KEYS = " || ";
 const joinedKeys = new WeakMap<object, string>();
 
-/** Looks into a table whose keys are lists. */
-export function lookUp<T>(table: Readonly<Record<string, T>>, name: string): T | undefined {
-  const keys = keysOf(table);
+/** The key that lists a name, and the name's first spelling there. */
+export const keyIn = remembering((table: object, name: string) => {
+  const keys = joinedKeys.get(table) ?? BETWEEN_KEYS + Object.keys(table).join(BETWEEN_KEYS) + BETWEEN_KEYS;
+  joinedKeys.set(table, keys);
   const entry = entryIn(keys, name);
   if (entry === undefined) return undefined;
   const at = keys.indexOf(` ${entry} `) + 1;
   const start = keys.lastIndexOf(BETWEEN_KEYS, at) + BETWEEN_KEYS.length;
-  return table[keys.slice(start, keys.indexOf(BETWEEN_KEYS, at))];
-}
+  return { key: keys.slice(start, keys.indexOf(BETWEEN_KEYS, at)), spelling: entry.split("|")[0] ?? name };
+});
 
-/** The first spelling of a name that a table's keys list. */
-export function firstSpelling(table: object, name: string): string {
-  return entryIn(keysOf(table), name)?.split("|")[0] ?? name;
-}
-
-function keysOf(table: object): string {
-  let keys = joinedKeys.get(table);
-  if (keys === undefined) {
-    keys = BETWEEN_KEYS + Object.keys(table).join(BETWEEN_KEYS) + BETWEEN_KEYS;
-    joinedKeys.set(table, keys);
-  }
-  return keys;
+/** Looks into a table whose keys are lists. */
+export function lookUp<T>(table: Readonly<Record<string, T>>, name: string): T | undefined {
+  const found = keyIn(table, name);
+  return found && table[found.key];
 }

@@ -1,13 +1,5 @@
 /** Looks at the disk. What cannot be looked at counts as absent, so nothing here throws. */
-import {
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import type { Dirent, Stats } from "node:fs";
 import { homedir } from "node:os";
 import { LIMITS } from "../effects.ts";
@@ -55,21 +47,26 @@ export function readText(file: string, maxSize?: number): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
-/** The path with every link followed, also where its end, or a link's target, does not exist yet. */
-export function realPath(host: Host, path: string, links = 0): string {
+/**
+ * The path with every link followed, also where its end, or a link's target, does not exist yet. An error costs more
+ * than a look, so one that is not `likely` to exist is looked for first.
+ */
+export function realPath(host: Host, path: string, likely = false, links = 0): string {
   if (path.length > MAX_PATH || parentOf(path) === path) return path;
-  const real = existsSync(path) && attempt(() => realpathSync.native(path));
+  const isAbsent = !likely && !entryAt(path);
+  const real = !isAbsent && attempt(() => realpathSync.native(path));
   if (real) return host.windows ? resolvePath(host, path, real) : real;
-  const folder = realPath(host, parentOf(path), links);
-  const target = entryAt(path)?.isSymbolicLink() && links < MAX_LINKS && attempt(() => readlinkSync(path));
+  const folder = realPath(host, parentOf(path), isAbsent, links);
+  const target =
+    !isAbsent && entryAt(path)?.isSymbolicLink() && links < MAX_LINKS && attempt(() => readlinkSync(path));
   return target
-    ? realPath(host, resolvePath(host, folder, target), links + 1)
+    ? realPath(host, resolvePath(host, folder, target), false, links + 1)
     : childOf(folder, nameOf(path));
 }
 
 /** The real path of the entry itself: a link at the end is not followed. */
 export function realEntry(host: Host, path: string): string {
-  return childOf(realPath(host, parentOf(path)), nameOf(path));
+  return childOf(realPath(host, parentOf(path), true), nameOf(path));
 }
 
 /**

@@ -1,5 +1,5 @@
 /** Tells a program's options from its operands, as the program itself would. */
-import { entryIn, firstSpelling, lookUp } from "../names.ts";
+import { entryIn, keyIn, remembering } from "../names.ts";
 import type { Program } from "./program.ts";
 
 export interface Option {
@@ -62,11 +62,12 @@ export function parseInvocation(program: Program, args: readonly string[]): Invo
 
 function enterSubcommand(word: string, found: Invocation): boolean {
   const { subcommands } = found.program;
-  const program = subcommands && found.operands.length === 0 && lookUp(subcommands, word);
+  const listed = subcommands && found.operands.length === 0 && keyIn(subcommands, word);
+  const program = listed && subcommands[listed.key];
   if (!program) return false;
-  found.outer = found.outer.concat(found.options);
+  if (found.options.length > 0) found.outer = found.outer.concat(found.options);
   found.options = [];
-  found.path.push(firstSpelling(subcommands, word));
+  found.path.push(listed.spelling);
   found.program = program;
   return true;
 }
@@ -119,10 +120,10 @@ function undo(name: string, found: Invocation): void {
     found.options = found.options.filter(({ names }) => names !== undone.names);
 }
 
-function spellingOf(options: string | undefined, name: string): Spelling | undefined {
+const spellingOf = remembering((options: string | undefined, name: string): Spelling | undefined => {
   const entry = options && entryIn(options, name);
   return entry ? parseEntry(entry) : undefined;
-}
+});
 
 function parseEntry(entry: string): Spelling {
   let spelling = spellings.get(entry);

@@ -41,6 +41,7 @@ export class RunProgress {
   }
 
   onInput({ streamingBehavior }: InputEvent): void {
+    this.#forgetWithdrawn();
     if (streamingBehavior === "steer") this.#steering++;
   }
 
@@ -53,10 +54,8 @@ export class RunProgress {
     if (event === "tool_execution_end" && callId) this.#journal?.end(callId, failed);
     if (event !== "message_end" || !role) return;
     this.#journal?.onMessage(role, this.#steering > 0);
-    if (this.#steering === 0) return;
-    // The user may take a queued message back, and a hook may swallow one.
-    if (!this.#ctx.hasPendingMessages()) this.#steering = 0;
-    else if (role === "user") this.#steering--;
+    if (role === "user" && this.#steering > 0) this.#steering--;
+    this.#forgetWithdrawn();
   }
 
   /** What the other calls of the model's latest reply write, if they have yet to end. Pi judges all before it runs any. */
@@ -74,6 +73,11 @@ export class RunProgress {
         );
     }
     return [];
+  }
+
+  /** The user may take a queued message back, and a hook may swallow one. */
+  #forgetWithdrawn(): void {
+    if (this.#steering > 0 && !this.#ctx.hasPendingMessages()) this.#steering = 0;
   }
 
   /** The branch does not say whether a call that failed ever ran, so only the others count. */
@@ -101,12 +105,15 @@ export class RunProgress {
     return journal;
   }
 
-  /** Where the run's start is not known, it is the user's latest message. */
+  /** Where the run's start is not known, it is the user's latest message that did not come in the middle of work. */
   #entriesOfRun(): SessionEntry[] {
     const entries: SessionEntry[] = [];
+    let laterRole: string | undefined;
     for (const entry of backwards(this.#ctx)) {
-      const isFromUser = entry.type === "message" && entry.message.role === "user";
-      if (this.#start === undefined ? isFromUser : entry.id === this.#start) break;
+      const role = entry.type === "message" ? entry.message.role : undefined;
+      if (this.#start === undefined ? laterRole === "user" && role === "assistant" : entry.id === this.#start)
+        break;
+      if (role === "user" || role === "assistant" || role === "toolResult") laterRole = role;
       entries.push(entry);
     }
     return entries.reverse();

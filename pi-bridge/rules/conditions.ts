@@ -7,6 +7,8 @@ import type { Touch } from "./touches.ts";
 
 /** A condition made ready for matching. An empty list is a key that was left out. */
 export interface Test {
+  /** It stands under `unless`. */
+  excuses: boolean;
   finishes: boolean;
   tool: string[];
   runs: RunPattern[];
@@ -33,8 +35,8 @@ export interface Moment {
   touches(set: GlobSet): Touch[];
   /** All the text that the call carries. */
   texts(): string[];
-  wrote(set: GlobSet): Found[];
-  used(): string[];
+  wrote(set: GlobSet, excuses: boolean): Found[];
+  used(excuses: boolean): string[];
 }
 
 export interface RunMatch {
@@ -74,9 +76,9 @@ export function evidenceFor(test: Test, moment: Moment): Evidence | undefined {
 
   const evidence: Evidence = { test, runs, writes, reads, wrote: [] };
   if (test.contains.length > 0 && !findPhrase(evidence, moment)) return undefined;
-  if (test.wrote && (evidence.wrote = moment.wrote(test.wrote)).length === 0) return undefined;
+  if (test.wrote && (evidence.wrote = moment.wrote(test.wrote, test.excuses)).length === 0) return undefined;
   if (test.used.length === 0) return evidence;
-  evidence.used = moment.used().find((tool) => namedIn(test.used, tool));
+  evidence.used = moment.used(test.excuses).find((tool) => namedIn(test.used, tool));
   return evidence.used === undefined ? undefined : evidence;
 }
 

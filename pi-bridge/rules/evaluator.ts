@@ -9,7 +9,7 @@ import { candidateOf, type Candidate } from "./candidate.ts";
 import { evidenceFor, namedIn, textsOf, type Evidence, type Moment, type Test } from "./conditions.ts";
 import { groundOf, type GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
-import { usedIn, wroteIn, type Progress, type Written } from "./progress.ts";
+import { surePart, usedIn, wroteIn, type Progress, type Written } from "./progress.ts";
 import { RuleIndex, type Filed } from "./rule-index.ts";
 import { altersFile, MAX_FILES, Touches } from "./touches.ts";
 
@@ -117,14 +117,14 @@ export class Evaluator {
   /** As at the finish, when only progress counts. */
   #momentWithoutCall(progress: () => Progress): Moment {
     const { ground, globs } = this.#index;
-    let known: Progress | undefined;
+    const since = (excuses: boolean): Progress => (excuses ? surePart(progress()) : progress());
     return {
       ground,
       runs: [],
       touches: () => [],
       texts: () => [],
-      wrote: (set) => wroteIn((known ??= progress()), set, globs.wrote),
-      used: () => usedIn((known ??= progress())),
+      wrote: (set, excuses) => wroteIn(since(excuses), set, globs.wrote),
+      used: (excuses) => usedIn(since(excuses)),
     };
   }
 

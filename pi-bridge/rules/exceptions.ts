@@ -4,6 +4,7 @@
  */
 import type { Run } from "../shell/effects.ts";
 import type { Evidence, RunMatch } from "./conditions.ts";
+import { takesFiles } from "./runs.ts";
 import type { Touch } from "./touches.ts";
 
 const KEYS = ["runs", "writes", "reads"] as const;
@@ -24,6 +25,8 @@ export function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evide
 class Excused {
   readonly #exceptions: readonly Evidence[];
   readonly #runs: Map<Run, RunMatch[]>;
+  /** The runs that write or read the files. */
+  readonly #touching: Set<Run | undefined>;
   readonly #files: Record<"writes" | "reads", Set<string>>;
 
   constructor(exceptions: readonly Evidence[]) {
@@ -34,13 +37,16 @@ class Excused {
       exceptions.flatMap(({ runs }) => runs),
       ({ run }) => run,
     );
+    this.#touching = new Set(
+      exceptions.flatMap(({ writes, reads }) => writes.concat(reads)).map(({ access }) => access.by),
+    );
     this.#files = { writes: files("writes"), reads: files("reads") };
   }
 
   picksFrom(match: Evidence): boolean {
     const left = this.remainsOf(match);
     return (
-      match.runs.some(({ run }) => this.#runs.has(run)) ||
+      match.runs.some(({ run }) => this.#runs.has(run) || this.#touching.has(run)) ||
       KEYS.some((key) => left[key].length < match[key].length)
     );
   }
@@ -53,13 +59,15 @@ class Excused {
   }
 
   #coversRun({ run, pattern }: RunMatch): boolean {
-    const named = this.#runs.get(run)?.map((exception) => exception.pattern.filesNamedIn(run));
-    if (!named) return false;
-    const excused = new Set(named.flat());
-    return (
-      excused.has(undefined) ||
-      (pattern.filesNamedIn(run) ?? run.invocation.operands).every((word) => excused.has(word))
-    );
+    const named = this.#runs.get(run)?.map((exception) => exception.pattern.filesNamedIn(run)) ?? [];
+    const touches = this.#touching.has(run);
+    if (named.includes(undefined) || (touches && !takesFiles(run))) return true;
+    if (named.length === 0 && !touches) return false;
+    const words = new Set(named.flat());
+    const isExcused = (word: string): boolean =>
+      words.has(word) ||
+      (touches && Object.values(this.#files).some((files) => files.has(pattern.fileAt(word, run))));
+    return (pattern.filesNamedIn(run) ?? run.invocation.operands).every(isExcused);
   }
 
   #hasPhrase(part: Run | Touch): boolean {

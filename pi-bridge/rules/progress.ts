@@ -22,6 +22,11 @@ export interface CallUnderWay {
 /** Each file is matched once, so that a call costs no more at the end of a long run than at its start. */
 const matched = new WeakMap<Written[], WeakMap<GlobSet, { count: number; found: Found[] }>>();
 
+/** What may excuse a call. One that is under way may yet fail, unless it is a plain write. */
+export function surePart(progress: Progress): Progress {
+  return { ...progress, underWay: progress.underWay?.filter(({ tool }) => tool === "write") };
+}
+
 export function wroteIn({ wrote, underWay = [] }: Progress, set: GlobSet, index: GlobIndex): Found[] {
   const bySet = matched.get(wrote) ?? new WeakMap<GlobSet, { count: number; found: Found[] }>();
   const known = bySet.get(set) ?? { count: 0, found: [] };

@@ -49,7 +49,8 @@ export class RuleIndex {
         const writes = this.#globSet("writes", () => hookPlaces(layout), true);
         when.push({ ...prepare({}), writes, counts: (touch) => altersBlockingHook(touch, ground.host) });
       }
-      const filed = { rule, order, when, unless: alternatives(rule.unless).map(prepare) };
+      const unless = alternatives(rule.unless).map((condition) => ({ ...prepare(condition), excuses: true }));
+      const filed = { rule, order, when, unless };
       for (const test of when) this.#file(filed, test);
       return filed;
     });
@@ -86,6 +87,7 @@ export class RuleIndex {
         ? undefined
         : this.#globSet(key, () => alternatives(condition[key]), fixed);
     return {
+      excuses: false,
       finishes: condition.finishes ?? false,
       tool: alternatives(condition.tool),
       runs: alternatives(condition.runs).map((text) => new RunPattern(text, this.ground)),

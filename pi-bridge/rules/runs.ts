@@ -1,5 +1,6 @@
 /** The `runs` key: a program with certain words, in any order and spelling. */
 import type { Run } from "../shell/effects.ts";
+import { realEntry } from "../shell/files/disk.ts";
 import { expandHome, resolvePath } from "../shell/files/paths.ts";
 import { escapeWildcards, matchesWildcard } from "../shell/files/wildcard.ts";
 import { parseInvocation, programNamed } from "../shell/index.ts";
@@ -30,12 +31,21 @@ export class RunPattern {
   }
 
   /** The operands that it names, if the program does the same to each, as `rm` does. Otherwise it means the whole run. */
-  filesNamedIn({ invocation: { program, operands }, cwd }: Run): string[] | undefined {
-    if (program.operands === undefined || program.operands.includes(" ")) return undefined;
-    const named = operands.filter((word) =>
-      this.#wanted.operands.some((wanted) => this.#isSameWord(wanted, word, cwd)),
-    );
-    return named.length > 0 ? named : undefined;
+  filesNamedIn(run: Run): string[] | undefined {
+    const { host } = this.#ground;
+    const isNamed = (word: string): boolean => {
+      // As text, `build/*` would match `build/../src`.
+      const plain = word.includes("..") ? resolvePath(host, run.cwd, word) : word;
+      return this.#wanted.operands.some((wanted) => this.#isSameWord(wanted, plain, run.cwd));
+    };
+    return takesFiles(run) && this.#wanted.operands.length > 0
+      ? run.invocation.operands.filter(isNamed)
+      : undefined;
+  }
+
+  /** The real path of the file that an operand names. */
+  fileAt(word: string, { cwd }: Run): string {
+    return realEntry(this.#ground.host, resolvePath(this.#ground.host, cwd, word));
   }
 
   get #wanted(): Invocation {
@@ -80,6 +90,10 @@ export class RunPattern {
     const path = resolvePath(host, cwd, word);
     return [root, cwd].some((base) => matchesWord(resolvePath(host, base, expandHome(host, pattern)), path));
   }
+}
+
+export function takesFiles({ invocation: { program } }: Run): boolean {
+  return program.operands !== undefined && !program.operands.includes(" ");
 }
 
 function wordsOf(pattern: string): string[] {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { afterEach, describe, it } from "mocha";
-import { bash, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
+import { bash, edit, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { projectWith, timesSaid } from "./fixtures.ts";
 
 const COMMIT = bash("git commit -am x");
@@ -25,6 +25,14 @@ describe("what the agent has done since the prompt", () => {
     ]);
     const testFirst = withRule({ when: { writes: "src" }, unless: { wrote: "test" } });
     assert.deepEqual(errors(await runPi(testFirst, [[write("test/a"), write("src/a")]])), [false, false]);
+  });
+
+  it("lets no call excuse another while it may yet fail", async () => {
+    const testFirst = withRule({ when: { writes: "src" }, unless: { wrote: "test" } });
+    assert.deepEqual(errors(await runPi(testFirst, [[edit("test/none", "a", "b"), write("src/a")]])), [
+      true,
+      true,
+    ]);
   });
 
   it("takes in the calls of a script, past the number that Pi records", async () => {
@@ -57,6 +65,15 @@ describe("what the agent has done since the prompt", () => {
       (await run).map(({ isError }) => isError),
       [false, true, false],
     );
+  });
+
+  it("starts anew at a follow-up that replaces a steering message", async () => {
+    const pi = await startPi(withRule(noCommit));
+    const run = pi.prompt([write("src/a"), { gate: "queued" }, "finished", COMMIT]);
+    await pi.until(() => pi.requests.length === 2);
+    for (const type of ["steer", "clear_queue", "follow_up"]) await pi.send({ type, message: "Commit." });
+    pi.script.open("queued");
+    assert.equal((await run)[1].isError, false);
   });
 
   it("sends the agent back once for a prompt that is steered afterwards", async () => {

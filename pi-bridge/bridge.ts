@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import type * as Pi from "@earendil-works/pi-coding-agent";
+import { redact } from "./automations/redact.ts";
 import type { Cache } from "./cache.ts";
 import { EVENTS } from "./events.ts";
 import { Guard } from "./guard.ts";
@@ -50,6 +51,8 @@ export class Bridge {
   readonly #service: SessionService;
   readonly #descriptor: { bridge: string; cwd: string };
   #started = false;
+  /** How many hits the session had before it was resumed or reloaded. */
+  #earlierHits: number | undefined;
 
   constructor({ host, file, cache }: Origin, pi: Pi.ExtensionAPI, ctx: Pi.ExtensionContext) {
     const cwd = realpathSync.native(ctx.cwd);
@@ -85,6 +88,7 @@ export class Bridge {
       onMessage: (content) => watcher.onMessage(content),
       watch: (extension) => watcher.watch(extension),
       onAbort: () => this.guard.stopCommands(),
+      onInstructions: (text) => redact(text, this.#parts),
       onEnd: () => {
         watcher.close();
         void this.onSessionShutdown();
@@ -119,6 +123,7 @@ export class Bridge {
   }
 
   async onRunStart(event: Pi.BeforeAgentStartEvent): Promise<void> {
+    this.#parts.policy.latest.followHookLinks();
     this.guard.onRunStart(event);
     // A host that embeds Pi, as for a subagent, may never start the session.
     if (!this.#started) await this.onSessionStart(event);
@@ -131,6 +136,7 @@ export class Bridge {
   }
 
   async onSessionShutdown(): Promise<void> {
+    if (this.#started) this.#parts.policy.handOver();
     this.#started = false;
     this.guard.stopCommands();
     this.#parts.prompts.close();
@@ -177,6 +183,7 @@ export class Bridge {
   }
 
   #onChange(): void {
+    this.guard.onRulesChange();
     this.#server.sendState();
     this.#showFooter();
   }
@@ -185,7 +192,12 @@ export class Bridge {
     const { terminal, policy, hits } = this.#parts;
     terminal.setStatus("hooklens", () => {
       const hooks = this.#service.watched?.hooks.filter((hook) => hook.handlesEvents).length ?? 0;
-      return footer(policy.latest, { hooks, hits: hits.count, paired: this.#server.paired });
+      this.#earlierHits ??= this.#service.hits().length - hits.count;
+      return footer(policy.latest, {
+        hooks,
+        hits: this.#earlierHits + hits.count,
+        paired: this.#server.paired,
+      });
     });
   }
 }

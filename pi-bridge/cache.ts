@@ -1,16 +1,19 @@
 // Pi takes each `import` of the bridge's entry through its own loader, which would cost more than the cache saves.
-const { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } =
+const { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } =
   process.getBuiltinModule("node:fs");
 const { tmpdir } = process.getBuiltinModule("node:os");
 const { crc32 } = process.getBuiltinModule("node:zlib");
 
 const CHECKSUM_BYTES = 4;
+const STALE_MS = 7 * 24 * 3600 * 1000;
 
 /** What one run of a bundle leaves in the temporary directory, to speed up the next. Nothing depends on it. */
 export interface Cache {
   /** Gives only what this very bundle wrote, undamaged. */
   read(name: string): Buffer | undefined;
   write(name: string, make: () => Buffer | undefined): void;
+  /** Removes what no bundle has used for a week. */
+  sweep(): void;
 }
 
 export function cacheOf(bundle: Buffer): Cache {
@@ -21,6 +24,7 @@ export function cacheOf(bundle: Buffer): Cache {
   return {
     read: (name) => atFile(name, read),
     write: (name, make) => atFile(name, (file) => write(file, make())),
+    sweep: () => quietly(() => folder && sweep(folder)),
   };
 }
 
@@ -50,6 +54,16 @@ function write(file: string, data: Buffer | undefined): void {
     renameSync(staged, file);
   } finally {
     rmSync(staged, { force: true });
+  }
+}
+
+/** Where the volume keeps no access times, an entry in use goes too, and is written again. */
+function sweep(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const file = `${folder}/${name}`;
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (stats && Date.now() - Math.max(stats.atimeMs, stats.mtimeMs) > STALE_MS)
+      rmSync(file, { force: true });
   }
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, parse, resolve } from "node:path";
+import { readText } from "./shell/files/disk.ts";
 
 export const SCOPES = ["project", "personal"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -20,13 +21,33 @@ export function defaultAgentDir(): string {
   return resolve(configured.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
-/** The nearest folder at or above `cwd` that has Pi extensions or is a git work tree, or else `cwd`. */
+/**
+ * The nearest folder at or above `cwd` that has Pi extensions or is a git work tree, or else `cwd`. A submodule with
+ * no extensions of its own is a part of the project above it, if that has any.
+ */
 export function projectRoot(cwd: string): string {
-  for (let dir = cwd; ; dir = dirname(dir)) {
-    if (existsSync(join(dir, ".pi", "extensions")) || existsSync(join(dir, ".git"))) return dir;
+  let workTree: string | undefined;
+  let outermost: string | undefined;
+  for (const dir of foldersUpFrom(cwd)) {
     // A home folder kept in git is a store of dotfiles, not the project of everything below it.
-    if (dirname(dir) === dir || dirname(dir) === homedir()) return cwd;
+    if (dir !== cwd && dir === homedir()) break;
+    if (outermost && !hasSubmodule(dir, outermost)) continue;
+    if (existsSync(join(dir, ".pi", "extensions"))) return dir;
+    if (existsSync(join(dir, ".git"))) workTree ??= dir;
+    if (workTree) outermost = dir;
   }
+  return workTree ?? cwd;
+}
+
+function hasSubmodule(dir: string, inner: string): boolean {
+  const file = join(dir, ".gitmodules");
+  const paths = readText(file)?.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*)/gm) ?? [];
+  return [...paths].some(([, path = ""]) => resolve(dir, path.trim()) === inner);
+}
+
+/** The path itself, and then each folder above it. */
+export function foldersUpFrom(path: string): string[] {
+  return dirname(path) === path ? [path] : [path, ...foldersUpFrom(dirname(path))];
 }
 
 export function extensionsDir({ root, agentDir }: Layout, scope: Scope): string {

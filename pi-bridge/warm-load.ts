@@ -61,6 +61,13 @@ export function warmLoad(bundle: string, use = ""): Loaded {
     return (script.runInThisContext() as (...args: unknown[]) => unknown)(...Object.values(scope));
   }
 
+  const isWarm = (): boolean => used.every(({ known }) => known > 0);
+
+  /** New bytecode is the sign of a new bundle or a new Node, which leave the old entries behind. */
+  function sweepIfCold(): void {
+    if (!isWarm()) cache.sweep();
+  }
+
   const { main, parts } = split(source);
   for (const [name, code] of parts) {
     let exports: unknown;
@@ -71,13 +78,15 @@ export function warmLoad(bundle: string, use = ""): Loaded {
     exports: module.exports,
     cache,
     get wasWarm() {
-      return used.every(({ known }) => known > 0);
+      return isWarm();
     },
     remember() {
       for (const section of used) cache.write(section.key, () => compiledSoFar(section));
+      sweepIfCold();
     },
     rememberWhole() {
       for (const { key, text, known } of used) if (!known) cache.write(key, () => compileWhole(text));
+      sweepIfCold();
     },
   };
 }

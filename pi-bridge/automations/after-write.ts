@@ -1,18 +1,23 @@
-import { mkdtemp, readFile, stat, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { basename, join, normalize, relative } from "node:path";
-import { reportOf, type Commands } from "../commands/commands.ts";
+import { normalize, relative } from "node:path";
+import type { Commands } from "../commands/commands.ts";
+import { quoted, reportOf } from "../commands/run.ts";
 import type { ToolCall } from "../ladder/firing.ts";
 import type { Evaluator } from "../rules/evaluator.ts";
 import type { DeclaredRule } from "../rules/model.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
-import { messageOf } from "../text.ts";
+import { readBytes, targetAt } from "../shell/files/disk.ts";
 import { actionOf, enabled, type AutomationOf } from "./automation.ts";
+import { bytesOf, restore } from "./restore.ts";
 import type { Parts } from "../parts.ts";
+
+/** A larger file is compared by its time. */
+const MAX_COMPARED_BYTES = 2 ** 20;
 
 interface Job {
   automation: AutomationOf<"run">;
   file: string;
+  /** The print of the file before the call. */
+  before: number | undefined;
 }
 
 interface Triggers {
@@ -21,7 +26,7 @@ interface Triggers {
   evaluator: Evaluator;
 }
 
-/** The `after` and `run` automations: a command, such as a formatter, for every file that a call wrote. */
+/** The `after` and `run` automations: a command, such as a formatter, for every file that a call changed. */
 export class AfterWrite {
   readonly #parts: Parts;
   readonly #commands: Commands;
@@ -40,9 +45,12 @@ export class AfterWrite {
     const { automations, evaluator } = this.#triggers;
     if (automations.size === 0) return;
     const { candidates } = evaluator.judge(call, () => ({ wrote: [], used: new Set() }));
-    const jobs = candidates.flatMap(({ rule, files }) => {
+    const jobs = candidates.flatMap(({ rule, written = [] }) => {
       const automation = automations.get(rule);
-      return automation ? files.map((file) => ({ automation, file: normalize(file) })) : [];
+      if (!automation) return [];
+      return written
+        .map(normalize)
+        .map((file) => ({ automation, file, before: isFileTool(call) ? undefined : printOf(file) }));
     });
     if (jobs.length > 0) this.#jobs.set(call.id, jobs);
   }
@@ -51,9 +59,9 @@ export class AfterWrite {
   async onResult(call: ToolCall, failed: boolean): Promise<string[]> {
     const jobs = this.#jobs.get(call.id) ?? [];
     this.#jobs.delete(call.id);
-    if (failed && (call.tool === "edit" || call.tool === "write")) return [];
+    const due = jobs.filter(({ file, before }) => (isFileTool(call) ? !failed : printOf(file) !== before));
     const reports: string[] = [];
-    for (const job of jobs) {
+    for (const job of due) {
       // Pi's own queue keeps a parallel edit of the same file from meeting the command.
       const report = await this.#parts.host.withFileMutationQueue(job.file, () => this.#run(job, call));
       if (report) reports.push(report);
@@ -72,7 +80,8 @@ export class AfterWrite {
     if (!written) return undefined;
 
     const command = `${automation.run.join(" ")} ${relative(layout.root, file)}`;
-    const result = await this.#commands.run(automation.scope, command, () => [...automation.run, file]);
+    const script = `exec ${[...automation.run, file].map(quoted).join(" ")}`;
+    const result = await this.#commands.run(automation.scope, command, script);
     const message = result.failure
       ? `\`${command}\` ${result.failure}. ${await restore(file, written)}`
       : `Ran \`${command}\`.`;
@@ -94,34 +103,13 @@ function triggersOf(book: Rulebook): Triggers {
   return { book, automations, evaluator: book.evaluatorFor([...automations.keys()]) };
 }
 
-/** Nothing for a folder, or for a file that the call deleted or never made. */
-async function bytesOf(file: string): Promise<Buffer | undefined> {
-  const stats = await stat(file).catch(() => undefined);
-  return stats?.isFile() ? readFile(file) : undefined;
+/** Pi's own tools write the one file that they name, unless they fail. What any other call changed has to be seen. */
+function isFileTool({ tool }: ToolCall): boolean {
+  return tool === "edit" || tool === "write";
 }
 
-/**
- * A command that fails or is stopped may wreck the file. But the user may also have saved it meanwhile, so it is put
- * back only if most of its lines are gone, and what it held by then is kept.
- */
-async function restore(file: string, written: Buffer): Promise<string> {
-  try {
-    const current = (await bytesOf(file)) ?? Buffer.alloc(0);
-    if (current.equals(written)) return "The file is as the agent wrote it.";
-    const [lines, left] = [linesOf(written), new Set(linesOf(current))];
-    const isCutShort = written.subarray(0, current.length).equals(current);
-    if (!isCutShort && 2 * lines.filter((line) => left.has(line)).length >= lines.length) {
-      return "The file has changed since the agent wrote it, and was left as it is.";
-    }
-    const copy = isCutShort ? undefined : join(await mkdtemp(join(tmpdir(), "hooklens-")), basename(file));
-    if (copy) await writeFile(copy, current);
-    await writeFile(file, written);
-    return `The file was put back as the agent wrote it${copy ? `; what it held is in ${copy}` : ""}.`;
-  } catch (error) {
-    return `The file could not be put back: ${messageOf(error)}`;
-  }
-}
-
-function linesOf(bytes: Buffer): string[] {
-  return bytes.toString().match(/\S(.*\S)?/g) ?? [];
+/** Tells one content of a file from another. Its time would not: `sed -i` saves every file, changed or not. */
+function printOf(file: string): number | undefined {
+  const bytes = readBytes(file, MAX_COMPARED_BYTES);
+  return bytes ? process.getBuiltinModule("node:zlib").crc32(bytes) : targetAt(file)?.mtimeMs;
 }

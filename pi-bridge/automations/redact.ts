@@ -1,6 +1,5 @@
 import { runInNewContext } from "node:vm";
-import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import { alternatives } from "../rules/model.ts";
+import { alternatives, type Entry } from "../rules/model.ts";
 import { actionOf, enabled } from "./automation.ts";
 import type { Parts } from "../parts.ts";
 
@@ -8,10 +7,11 @@ const PLACEHOLDER = "[redacted]";
 /** A pattern can backtrack without end, and only a script's time limit can stop it. */
 const TIME_LIMIT_MS = 2000;
 
-/** Takes secrets out of the user's input before any hook, the model, the session file or the editor sees it. */
-export function redact(event: InputEvent, { policy, hits, terminal }: Parts): InputEventResult | undefined {
-  let { text } = event;
-  for (const automation of enabled(policy.current(), "redact")) {
+/** The user's input without its secrets, or nothing if it must be held back. */
+export function redact(input: string, { policy, hits, terminal }: Parts): string | undefined {
+  let text = input;
+  // A project's pattern must not break up a secret before a personal one has seen it.
+  for (const automation of enabled(policy.current(), "redact").sort(personalFirst)) {
     let count = 0;
     const replace = (): void => {
       for (const source of alternatives(automation.redact)) {
@@ -25,7 +25,7 @@ export function redact(event: InputEvent, { policy, hits, terminal }: Parts): In
         automation.name,
         "Your input was not sent: the pattern took too long to check it. Simplify the pattern.",
       );
-      return { action: "handled" };
+      return undefined;
     }
     if (count === 0) continue;
     const action = actionOf(
@@ -35,5 +35,9 @@ export function redact(event: InputEvent, { policy, hits, terminal }: Parts): In
     hits.record(action, { event: "input" });
     terminal.warnOf(action.rule, action.message);
   }
-  return text === event.text ? undefined : { action: "transform", text };
+  return text;
+}
+
+function personalFirst(a: Entry, b: Entry): number {
+  return Number(b.scope === "personal") - Number(a.scope === "personal");
 }

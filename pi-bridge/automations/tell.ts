@@ -40,6 +40,11 @@ export class Conventions {
         systemPromptOptions.forceSystemPrompt += `\n\n${section(name, text)}`;
       }
     }
+    this.follow();
+  }
+
+  /** Pi does more for every request once anything listens, so this waits for the first convention. */
+  follow(): void {
     if (this.#following || enabled(this.#policy.latest, "tell").length === 0) return;
     this.#following = true;
     this.#pi.on("context_with_system", (event) => this.#onRequest(event));

@@ -6,7 +6,7 @@ import type { Parts } from "../parts.ts";
 
 type Content = ToolResultEvent["content"];
 
-/** The head and tail of a long result, with its images. A result within the limit is given back as it is. */
+/** The head and tail of a long result, with its images. One that this would not shorten is given back as it is. */
 export function truncate(content: Content, call: ToolCall, { policy, hits }: Parts): Content {
   const [tightest] = enabled(policy.latest, "truncate").sort((a, b) => a.truncate - b.truncate);
   if (!tightest) return content;
@@ -18,9 +18,8 @@ export function truncate(content: Content, call: ToolCall, { policy, hits }: Par
   const head = text.slice(0, tightest.truncate - half).replace(/[\uD800-\uDBFF]$/, "");
   const tail = text.slice(text.length - half).replace(/^[\uDC00-\uDFFF]/, "");
   const leftOut = `${text.length - head.length - tail.length} of ${text.length} characters left out`;
+  const shortened = `${head}\n[… ${leftOut} …]\n${tail}`;
+  if (shortened.length >= text.length) return content;
   hits.record(actionOf(tightest, `Shortened a result: ${leftOut}.`), { event: "tool_result", call });
-  return [
-    { type: "text", text: `${head}\n[… ${leftOut} …]\n${tail}` },
-    ...content.filter(({ type }) => type !== "text"),
-  ];
+  return [{ type: "text", text: shortened }, ...content.filter(({ type }) => type !== "text")];
 }

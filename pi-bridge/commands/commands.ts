@@ -1,17 +1,9 @@
-import { join } from "node:path";
 import type { Scope } from "../layout.ts";
 import type { Probes } from "../rules/evaluator.ts";
 import { messageOf, oneLine } from "../text.ts";
-import { runCommand, type CommandResult } from "./run.ts";
+import { gitStatus, uncommittedFiles, type Status } from "./git-status.ts";
+import { reportOf, runCommand, WINDOWS, type CommandResult } from "./run.ts";
 import type { Parts } from "../parts.ts";
-
-/** How much of a failed command's output the model is given. */
-const OUTPUT_TAIL = 4000;
-const MAX_GIT_OUTPUT = 64 * 2 ** 20;
-
-export function reportOf(command: string, { failure, output }: CommandResult): string {
-  return `\`${command}\` ${failure}.${output.trim() && ` The end of its output:\n${output.trimEnd()}`}`;
-}
 
 /** Runs rules' commands at the project's root, with progress in Pi's footer, and only where the project is trusted. */
 export class Commands {
@@ -23,14 +15,9 @@ export class Commands {
     this.#parts = parts;
   }
 
-  /** `argv` is given the path of Bash. It never rejects. */
-  async run(
-    scope: Scope,
-    label: string,
-    argv: (bash: string) => string[],
-    keep = OUTPUT_TAIL,
-  ): Promise<CommandResult> {
-    const { host, policy, trust, layout } = this.#parts;
+  /** Runs a script in the shell that Pi gives the agent, after the same prefix. It never rejects. */
+  async run(scope: Scope, label: string, script: string, parsed = false): Promise<CommandResult> {
+    const { host, pi, policy, trust, layout } = this.#parts;
     const progress = { label };
     try {
       if (!trust.runsCommandsOf(scope))
@@ -41,14 +28,15 @@ export class Commands {
         };
       this.#running.add(progress);
       this.#showProgress();
-      const bash = host.getShellConfig().shell;
-      const signal = this.signal();
-      return await runCommand(argv(bash), {
-        bash,
+      const settings = host.SettingsManager.inMemory(pi.getSettings());
+      const { shell } = host.getShellConfig(settings.getShellPath());
+      const prefix = settings.getShellCommandPrefix();
+      return await runCommand([shell, "-c", prefix ? `${prefix}\n${script}` : script], {
+        bash: WINDOWS ? shell : host.getShellConfig().shell,
         cwd: layout.root,
-        timeoutMs: policy.latest.commandMs,
-        signal,
-        keep,
+        timeoutMs: policy.latest.commandMs(scope),
+        signal: this.signal(),
+        parsed,
       });
     } catch (error) {
       return { failure: `could not start (${messageOf(error)})`, output: "", unstarted: true };
@@ -65,12 +53,17 @@ export class Commands {
       if (!results.has(key)) results.set(key, start());
       return results.get(key) as Promise<T>;
     };
+    const statusIn = (scope: Scope, folder: string): Promise<Status> =>
+      once(`status ${scope} ${folder}`, () =>
+        gitStatus(folder, (script) => this.run(scope, "git status", script, true)),
+      );
     return (scope) => ({
       unfinished,
-      uncommitted: () => once(scope, () => this.#uncommitted(scope)),
+      uncommitted: (places) =>
+        uncommittedFiles(this.#parts.layout.root, places, (folder) => statusIn(scope, folder)),
       passes: (command) =>
         once(`${scope} ${command}`, async () => {
-          const result = await this.run(scope, command, (bash) => [bash, "-c", command]);
+          const result = await this.run(scope, command, command);
           if (result.unstarted) throw new Error(reportOf(command, result));
           return { passed: !result.failure, output: result.failure ? reportOf(command, result) : "" };
         }),
@@ -87,18 +80,6 @@ export class Commands {
   stop(): void {
     this.#stopping.abort();
     this.#stopping = new AbortController();
-  }
-
-  /** Git names files from the top of the work tree, which may be above the project's root. */
-  async #uncommitted(scope: Scope): Promise<string[]> {
-    const script = `export LC_ALL=C; up=$(git rev-parse --show-cdup) || exit; printf '%s\\0' "$up"
-      git --no-optional-locks status --porcelain -z --no-renames --untracked-files=all 2>/dev/null`;
-    const result = await this.run(scope, "git status", (bash) => [bash, "-c", script], MAX_GIT_OUTPUT);
-    if (result.failure && result.output.includes("not a git repository")) return [];
-    if (result.failure)
-      throw new Error(reportOf("git status", { ...result, output: result.output.slice(-OUTPUT_TAIL) }));
-    const [up = "", ...entries] = result.output.split("\0").slice(0, -1);
-    return entries.map((entry) => join(this.#parts.layout.root, up, entry.slice("XY ".length)));
   }
 
   #showProgress(): void {

@@ -1,5 +1,6 @@
 /** Runs the commands that rules and automations name. */
 import { spawn } from "node:child_process";
+import type { Readable } from "node:stream";
 
 export interface CommandOptions {
   /** Bash, which Pi needs anyway. It only starts the program: the arguments reach that as they are. */
@@ -7,19 +8,26 @@ export interface CommandOptions {
   cwd: string;
   timeoutMs: number;
   signal: AbortSignal | undefined;
-  /** How many characters from the end of the output to keep. */
-  keep: number;
+  /** Whether the standard output is data, to be kept whole and apart. */
+  parsed: boolean;
 }
 
 export interface CommandResult {
   /** How it failed, in words that follow the command's name. Nothing if it exited 0. */
   failure: string | undefined;
+  /** The end of what it said. */
   output: string;
+  /** The data of a `parsed` command, of which only the end is kept past a limit. */
+  stdout?: string;
   /** It was never run, so it says nothing about the project. */
   unstarted?: boolean;
 }
 
-const WINDOWS = process.platform === "win32";
+/** How much of a failed command's output the model is given. */
+const OUTPUT_TAIL = 4000;
+const MAX_DATA = 64 * 2 ** 20;
+
+export const WINDOWS = process.platform === "win32";
 
 /**
  * The watchdog reads a pipe that only Pi holds. However Pi ends, the pipe closes and the whole group goes with it. The
@@ -33,7 +41,7 @@ const DRAIN_MS = 500;
 
 /** Runs a program to its end, its time limit or an abort, and leaves no child behind. It never rejects. */
 export function runCommand(argv: readonly string[], options: CommandOptions): Promise<CommandResult> {
-  const { bash, cwd, timeoutMs, signal, keep } = options;
+  const { bash, cwd, timeoutMs, signal, parsed } = options;
   if (signal?.aborted) return Promise.resolve({ failure: "was aborted", output: "" });
 
   const child = spawn(bash, ["-c", LAUNCH, "hooklens", ...argv], {
@@ -42,13 +50,10 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
     windowsHide: true,
   });
   child.stdin?.on("error", () => {});
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding("utf8").on("data", (text: string) => {
-      output += text;
-      if (output.length > 2 * keep) output = output.slice(-keep);
-    });
-  }
+  const output = new Tail(OUTPUT_TAIL);
+  const stdout = parsed ? new Tail(MAX_DATA) : undefined;
+  output.follow(child.stderr);
+  (stdout ?? output).follow(child.stdout);
 
   let failure: string | undefined;
   const stop = (reason: string | undefined): void => {
@@ -67,7 +72,7 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
       for (const stream of child.stdio) stream?.destroy();
-      resolve({ failure, output: output.slice(-keep).toWellFormed(), unstarted: child.pid === undefined });
+      resolve({ failure, output: output.text(), stdout: stdout?.text(), unstarted: child.pid === undefined });
     };
     child.on("error", (error) => {
       failure ??= `could not start (${error.message})`;
@@ -80,4 +85,34 @@ export function runCommand(argv: readonly string[], options: CommandOptions): Pr
     });
     child.on("close", finish);
   });
+}
+
+export function reportOf(command: string, { failure, output }: CommandResult): string {
+  return `\`${command}\` ${failure}.${output.trim() && ` The end of its output:\n${output.trimEnd()}`}`;
+}
+
+/** The word as plain text in a shell's script. */
+export function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The last characters of some streams. */
+class Tail {
+  readonly #length: number;
+  #text = "";
+
+  constructor(length: number) {
+    this.#length = length;
+  }
+
+  follow(stream: Readable | null): void {
+    stream?.setEncoding("utf8").on("data", (text: string) => {
+      this.#text += text;
+      if (this.#text.length > 2 * this.#length) this.#text = this.#text.slice(-this.#length);
+    });
+  }
+
+  text(): string {
+    return this.#text.slice(-this.#length).toWellFormed();
+  }
 }

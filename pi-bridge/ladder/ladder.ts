@@ -46,7 +46,10 @@ export class Ladder {
     if (top === "hard-block") ruling = { block: { block: true, reason: wordsFor(deciding) } };
     else if (top === "soft-block" && occasion.call && !refused) {
       ruling = await this.#softBlock(
-        deciding,
+        // Only the agent passes by repeating itself. The user is there to be asked.
+        occasion.event === "user_bash"
+          ? deciding.map((firing) => ({ ...firing, override: "human" }))
+          : deciding,
         occasion.call,
         deciding.flatMap((firing) => drafts.get(firing) ?? []),
       );

@@ -2,10 +2,8 @@ import type { Stats } from "node:fs";
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import type { Entry, RulesFile } from "../rules/model.ts";
 import { readRulesFile, type Parse } from "../rules/read.ts";
-import { targetAt } from "../shell/files/disk.ts";
-
-/** File times move in ticks. A file written this recently could be written again and look the same. */
-const TICK_MS = 20;
+import { hasSettled } from "../rules/ticks.ts";
+import { entryAt, targetAt } from "../shell/files/disk.ts";
 
 /** Each file's last reading. It outlasts /new and /fork, so that those do not turn a broken save into a lapse. */
 const readings = new Map<string, RulesFile | undefined>();
@@ -27,11 +25,12 @@ export class FollowedFile {
   /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
   touched(): boolean {
     const last = this.#stats;
-    const stats = targetAt(this.path);
+    // Removing a link that leads nowhere is a change too.
+    const stats = targetAt(this.path) ?? (this.content && entryAt(this.path));
     const isSame = last?.ctimeMs === stats?.ctimeMs && last?.ino === stats?.ino && last?.size === stats?.size;
     if (isSame && this.#settled) return false;
     this.#stats = stats;
-    this.#settled = !stats || Math.abs(Date.now() - stats.ctimeMs) > TICK_MS;
+    this.#settled = !stats || hasSettled(stats.ctimeMs);
     return true;
   }
 

@@ -1,14 +1,19 @@
-import { existsSync } from "node:fs";
 import type { Layout } from "../layout.ts";
 import type { Parse } from "../rules/read.ts";
 import { Rulebook } from "../rules/rulebook.ts";
+import { entryAt } from "../shell/files/disk.ts";
 import type { Terminal } from "../terminal.ts";
 import { clip, located } from "../text.ts";
+import { VERSION } from "../version.ts";
 import { FollowedFile } from "./followed-file.ts";
 import type { Trust } from "./trust.ts";
 import { weakenings } from "./weakening.ts";
 
 const MAX_ANNOUNCEMENT = 1000;
+
+/** The rules that a session ended with, for the one that takes its place. Only a global outlasts a reload. */
+const LAST_RULES = Symbol.for(`hooklens.lastRules ${VERSION}`);
+const handover = globalThis as { [LAST_RULES]?: Rulebook | undefined };
 
 export interface PolicyParts {
   layout: Layout;
@@ -61,7 +66,7 @@ export class Policy {
 
     const faults: string[] = [];
     if (personal) this.#personal.read();
-    if (existsSync(this.#project.path) && !this.#trust.readsProjectRules) {
+    if (entryAt(this.#project.path) && !this.#trust.readsProjectRules) {
       faults.push(
         `The rules in ${this.#project.path} are not in force, because Pi does not trust ${this.#layout.root}.`,
       );
@@ -72,13 +77,27 @@ export class Policy {
     for (const { blank, file } of files) if (blank) faults.push(`${file} is empty, so it holds no rules.`);
     const book = (this.#book = new Rulebook(this.#layout, files));
     this.#report([...faults, ...book.problems.map(located)]);
-    if (before) {
-      const weaker = weakenings(before, book);
-      if (weaker.length > 0)
-        this.#terminal.warn(`The rules changed: ${clip(weaker.join("; "), MAX_ANNOUNCEMENT)}.`);
-      this.#onChange();
-    }
+    const earlier = before ?? this.#takeOver();
+    if (earlier) this.#announce(weakenings(earlier, book));
+    if (before) this.#onChange();
     return book;
+  }
+
+  /** Lets the next session announce what was weakened just before a /reload or a /new. */
+  handOver(): void {
+    handover[LAST_RULES] = this.#book;
+  }
+
+  #takeOver(): Rulebook | undefined {
+    const last = handover[LAST_RULES];
+    if (last?.layout.root !== this.#layout.root) return undefined;
+    handover[LAST_RULES] = undefined;
+    return last;
+  }
+
+  #announce(weaker: string[]): void {
+    if (weaker.length > 0)
+      this.#terminal.warn(`The rules changed: ${clip(weaker.join("; "), MAX_ANNOUNCEMENT)}.`);
   }
 
   /** A fault is reported when it appears, and not again while it lasts. */

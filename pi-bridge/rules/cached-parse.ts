@@ -9,9 +9,10 @@ export function cachedParse(cache: Cache | undefined): Parse {
     const name = `${scope} ${file}`;
     const kept = cache?.read(name);
     const [keptText, keptReading] = kept ? (JSON.parse(kept.toString()) as [string, RulesFile]) : [];
-    if (keptText === text && keptReading?.file === file) return keptReading;
+    if (keptText === text && keptReading?.file === file && keptReading.scope === scope) return keptReading;
     const reading = parseRulesFile(text, file, scope);
-    cache?.write(name, () => Buffer.from(JSON.stringify([text, reading])));
+    // A pattern may spell out the very secret, also where it is invalid or commented out.
+    if (!/redact/i.test(text)) cache?.write(name, () => Buffer.from(JSON.stringify([text, reading])));
     return reading;
   };
 }

@@ -1,4 +1,5 @@
 /** From the conditions that hold to a rule's verdict, with those that need git or a command left open. */
+import { realPath } from "../shell/files/disk.ts";
 import { nativePath } from "../shell/files/paths.ts";
 import { explain, explainFiles, type Evidence, type Found, type Moment, type Test } from "./conditions.ts";
 import { excuse } from "./exceptions.ts";
@@ -12,6 +13,8 @@ export interface Match {
   why: string;
   /** The real paths of the matching files, at most 1,000. */
   files: string[];
+  /** Those that matched `writes`. */
+  written?: string[];
   /** The end of a failed command's output. */
   output?: string;
 }
@@ -26,8 +29,8 @@ export interface Candidate extends Match {
 }
 
 export interface Probes {
-  /** The absolute paths of the files in which git reports a change. */
-  uncommitted(): Promise<string[]>;
+  /** The absolute paths of the files in which git reports a change: at least those at or below these real paths. */
+  uncommitted(places: readonly string[]): Promise<string[]>;
   /** The files that other calls are about to write. */
   unfinished(): string[];
   /** Rejects if the command cannot be run at all. */
@@ -79,9 +82,17 @@ function openKeys({ uncommitted, passes }: Test): string[] {
 
 function matchOf({ rule, moment, when }: Case, clauses: string[] = [], changed: Found[] = []): Match {
   const touched = when.flatMap(({ writes, reads, wrote }): Found[] => [...writes, ...reads, ...wrote]);
-  const files = [...new Set([...touched, ...changed].map(({ file }) => file))].slice(0, MAX_FILES);
+  const pathsOf = (all: Found[]): string[] =>
+    [...new Set(all.map(({ file }) => file))]
+      .slice(0, MAX_FILES)
+      .map((file) => nativePath(moment.ground.host, file));
   const why = [...(when[0] ? explain(when[0], moment) : []), ...clauses].join(", ");
-  return { rule, why, files: files.map((file) => nativePath(moment.ground.host, file)) };
+  return {
+    rule,
+    why,
+    files: pathsOf([...touched, ...changed]),
+    written: pathsOf(when.flatMap(({ writes }) => writes)),
+  };
 }
 
 /** A change that this call or its neighbour has yet to make is one that git cannot see, and that no test has run on. */
@@ -101,8 +112,11 @@ function tooEarly(found: Case, probes: Probes, uncommitted: Uncommitted): Match 
 
 /** Asks git first, since that is cheap, and runs a command only while the verdict still hangs on it. */
 async function settle(found: Case, probes: Probes, uncommitted: Uncommitted): Promise<Match | undefined> {
-  const asksGit = [...found.when, ...found.unless].some(({ test }) => test.uncommitted);
-  const reported = asksGit ? await probes.uncommitted() : [];
+  const { host } = found.moment.ground;
+  const places = [...found.when, ...found.unless]
+    .flatMap(({ test }) => test.uncommitted?.includes ?? [])
+    .map(({ base }) => nativePath(host, realPath(host, base)));
+  const reported = places.length > 0 ? await probes.uncommitted(places) : [];
   const changedFor = ({ test }: Evidence): Found[] =>
     test.uncommitted ? uncommitted(test.uncommitted, reported) : [];
   const gitAgrees = (evidence: Evidence): boolean =>

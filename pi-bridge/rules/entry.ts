@@ -9,6 +9,14 @@ export interface Fault {
   message: string;
 }
 
+type Path = (string | number)[];
+
+/** What is wrong, and the keys that lead to it within its entry. */
+export interface Flaw {
+  path: Path;
+  message: string;
+}
+
 const CAMEL_CASE_KEYS = [
   "includeUser",
   "whileActive",
@@ -68,15 +76,14 @@ export function check<T>(
 
   const { issue, path } = deepest(result.issues, []);
   const key = path.findLast((step) => typeof step === "string");
-  const at = findNodeAtLocation(node, path) ?? node;
-  faults.push({
-    offset: at.parent?.type === "property" ? at.parent.offset : at.offset,
-    message: explain(issue, key),
-  });
+  faults.push(faultAt(node, { path, message: explain(issue, key) }));
   return undefined;
 }
 
-type Path = (string | number)[];
+export function faultAt(node: Node, { path, message }: Flaw): Fault {
+  const at = findNodeAtLocation(node, path) ?? node;
+  return { offset: at.parent?.type === "property" ? at.parent.offset : at.offset, message };
+}
 
 /** The issue nearest to the cause. A union fails as a whole, but the option that got furthest says why. */
 function deepest(issues: v.BaseIssue<unknown>[], above: Path): { issue: v.BaseIssue<unknown>; path: Path } {

@@ -87,8 +87,13 @@ export function literalGlob(path: string): string {
   return escapeWildcards(path.replaceAll(sep, "/")).replace(/^[!~]/, "./$&");
 }
 
+/** Each glob that the braces spell out. It throws if they are too many. */
+export function spellingsOf(text: string): string[] {
+  return expandBraces(withSlashes(text));
+}
+
 function parseGlob(text: string, ground: Ground): Glob[] {
-  return expandBraces(withSlashes(text)).map((glob) => {
+  return spellingsOf(text).map((glob) => {
     const parts = glob.split("/");
     const wild = parts.findIndex(hasWildcard);
     const literal = wild < 0 ? glob : parts.slice(0, wild).join("/") || (wild > 0 ? "/" : "");

@@ -24,6 +24,8 @@ export interface Entry {
 export interface DeclaredRule extends Entry, RuleSpec {
   level: Level;
   message: string;
+  /** Set on a self guard that leaves the other scope's hooks alone. */
+  guardsOnly?: Scope;
 }
 
 export type Automation = Entry & AutomationSpec;

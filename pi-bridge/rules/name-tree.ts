@@ -2,6 +2,7 @@
 import { entryAt, list, realPath, targetAt } from "../shell/files/disk.ts";
 import { below, namesIn, pathKey, type Host } from "../shell/files/paths.ts";
 import type { Glob, GlobSet, Ground } from "./globs.ts";
+import { hasSettled } from "./ticks.ts";
 
 export interface Member {
   set: GlobSet;
@@ -25,8 +26,6 @@ export interface Link {
   real: string;
 }
 
-/** File systems keep time in ticks, so a folder changed this recently could change again and look the same. */
-const TICK_MS = 20;
 /** For more names than this, one listing is cheaper than a look at each. */
 const MANY = 16;
 
@@ -92,8 +91,7 @@ function nodeAt(path: string): Node {
 function survey(folder: Node, host: Host): NonNullable<Node["seen"]> {
   const changed = targetAt(`${folder.path}/`)?.ctimeMs ?? 0;
   if (folder.seen?.changed === changed) return folder.seen;
-  const settled = Math.abs(Date.now() - changed) > TICK_MS;
-  folder.seen = { changed: settled ? changed : NaN, links: [], folders: [] };
+  folder.seen = { changed: hasSettled(changed) ? changed : NaN, links: [], folders: [] };
   const listed =
     folder.followed.size > MANY &&
     new Map(list(folder.path).map((entry) => [pathKey(host, entry.name), entry]));

@@ -3,22 +3,24 @@ import { parseTree, printParseErrorCode, type Node, type ParseError } from "json
 import type { GenericSchema } from "valibot";
 import type { Scope } from "../layout.ts";
 import { messageOf } from "../text.ts";
-import { canonicalKey, check, propertiesOf, valueOf, type Fault, type Property } from "./entry.ts";
 import {
-  alternatives,
-  FORMAT_VERSION,
-  SELF_GUARD,
-  type Automation,
-  type Entry,
-  type RulesFile,
-} from "./model.ts";
+  canonicalKey,
+  check,
+  faultAt,
+  propertiesOf,
+  valueOf,
+  type Fault,
+  type Flaw,
+  type Property,
+} from "./entry.ts";
+import { automationFlaw, idleExceptions, ruleFlaw } from "./flaws.ts";
+import { FORMAT_VERSION, SELF_GUARD, type Automation, type Entry, type RulesFile } from "./model.ts";
 import {
   automationSchemas,
   ruleSchema,
   settingSchemas,
   storedLevelSchema,
   type AutomationSpec,
-  type RuleSpec,
 } from "./schema.ts";
 
 type Section = RulesFile["invalid"][number]["section"];
@@ -96,7 +98,7 @@ class Reading {
       const spec =
         pattern &&
         check(automationSchemas.redact, { redact: valueOf(pattern.value, "redact", []) }, value, []);
-      if (!spec || enabled === false || automationFault(spec)) return this.#salvageRedactions(value);
+      if (!spec || enabled === false || automationFlaw(spec)) return this.#salvageRedactions(value);
       return {
         ...spec,
         name,
@@ -137,20 +139,20 @@ class Reading {
 
   #readEntry(section: Section, entry: Entry, node: Node, faults: Fault[]): void {
     const value = valueOf(node, section, faults);
-    const checked = <T>(
-      schema: GenericSchema<T>,
-      faultIn?: (spec: T) => string | undefined,
-    ): T | undefined => {
+    const checked = <T>(schema: GenericSchema<T>, flawIn?: (spec: T) => Flaw | undefined): T | undefined => {
       const spec = check(schema, value, node, faults);
-      const message = spec && faultIn?.(spec);
-      if (message) faults.push({ offset: node.offset, message });
+      const flaw = spec && flawIn?.(spec);
+      if (flaw) faults.push(faultAt(node, flaw));
       return faults.length === 0 ? spec : undefined;
     };
 
     if (section === "rules") {
       if (entry.name === SELF_GUARD)
         faults.push({ offset: node.offset, message: 'set its level with "selfGuard"' });
-      const spec = checked(ruleSchema, ruleFault);
+      const spec = checked(ruleSchema, ruleFlaw);
+      // The rule stays on: without the exception it fires more often, and not less.
+      for (const flaw of spec ? idleExceptions(spec) : [])
+        this.#report(faultAt(node, flaw), `Rule "${entry.name}" has an exception that can never hold: `);
       const message = `This is covered by the rule "${entry.name}".`;
       if (spec)
         this.#result.rules.push({
@@ -163,7 +165,7 @@ class Reading {
       const [, schema] = Object.entries(automationSchemas).find(([key]) => key in Object(value)) ?? [];
       if (!schema)
         faults.push({ offset: node.offset, message: 'it needs "run", "truncate", "redact" or "tell"' });
-      const spec = schema && checked<AutomationSpec>(schema, automationFault);
+      const spec = schema && checked<AutomationSpec>(schema, automationFlaw);
       if (spec) this.#result.automations.push({ ...entry, ...spec });
     } else {
       const spec = checked(storedLevelSchema);
@@ -222,25 +224,4 @@ function shapeFault(top: Property[] | undefined): Fault | undefined {
     }
   }
   return undefined;
-}
-
-/** What the schema cannot say: combinations of keys that could never hold, or that would hold for every call. */
-function ruleFault({ when }: RuleSpec): string | undefined {
-  const mixed = alternatives(when).some(
-    (condition) =>
-      condition.finishes && ["tool", "writes", "reads", "runs", "contains"].some((key) => key in condition),
-  );
-  return mixed ? '"finishes" is about no call, so use "wrote" or "used" beside it' : undefined;
-}
-
-function automationFault(spec: AutomationSpec): string | undefined {
-  if ("run" in spec && alternatives(spec.after).some(({ writes }) => writes === undefined)) {
-    return '"after" needs "writes", since "run" is given the written file';
-  }
-  try {
-    if ("redact" in spec) alternatives(spec.redact).forEach((source) => new RegExp(source));
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }

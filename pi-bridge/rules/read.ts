@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { rulesFile, type Layout, type Scope } from "../layout.ts";
 import { messageOf } from "../text.ts";
 import type { RulesFile } from "./model.ts";
@@ -16,8 +16,10 @@ export function readRulesFile(
 ): RulesFile | undefined {
   const file = rulesFile(layout, scope);
   try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return undefined;
+    const entry = lstatSync(file, { throwIfNoEntry: false });
+    if (!entry) return undefined;
+    const stats = entry.isSymbolicLink() ? statSync(file, { throwIfNoEntry: false }) : entry;
+    if (!stats) throw new Error(`it is a link to ${readlinkSync(file)}, which does not exist`);
     // Reading a pipe or a device would hang.
     if (!stats.isFile()) throw new Error("it is not a file");
     if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`);

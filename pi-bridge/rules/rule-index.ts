@@ -46,7 +46,7 @@ export class RuleIndex {
       const when = alternatives(rule.when).map(prepare);
       if (rule.name === SELF_GUARD) {
         for (const test of when) test.counts = altersFile;
-        const writes = this.#globSet("writes", () => hookPlaces(layout), true);
+        const writes = this.#globSet("writes", () => hookPlaces(layout, rule), true);
         when.push({ ...prepare({}), writes, counts: (touch) => altersBlockingHook(touch, ground.host) });
       }
       const unless = alternatives(rule.unless).map((condition) => ({ ...prepare(condition), excuses: true }));

@@ -25,8 +25,14 @@ interface Runner {
   hasHandlers(event: string): boolean;
   invalidate?: Method;
   [ON_ABORT]?: () => void;
+  [ON_INSTRUCTIONS]?: Observer["onInstructions"];
   createContext(): ExtensionContext;
   createCommandContext(): ExtensionCommandContext;
+}
+
+interface Session extends Record<"compact" | "navigateTree", Method> {
+  extensionRunner?: Runner;
+  [ON_INSTRUCTIONS]?: true;
 }
 
 /** Another extension that the session has loaded. */
@@ -43,6 +49,8 @@ export interface Observer {
   onMessage(content: unknown): boolean;
   /** The user has asked Pi to stop. */
   onAbort(): void;
+  /** The user has typed instructions for a summary, which are no `input`. Gives those to use, or nothing to refuse. */
+  onInstructions(text: string): string | undefined;
   /** The session is over. A host that disposes of it need not shut it down first. */
   onEnd(): void;
   /** Gives the function that runs in place of each handler of `extension`. */
@@ -59,6 +67,7 @@ export interface FreshLoad {
 const ATTACH = "hooklens:attach";
 const PATCHED = Symbol.for("hooklens.patched");
 const ON_ABORT = Symbol.for("hooklens.onAbort");
+const ON_INSTRUCTIONS = Symbol.for("hooklens.onInstructions");
 
 /** For these the bridge's handlers come first: to redact before any hook looks, and before one takes the event over. */
 const FIRST: ReadonlySet<string> = new Set(["input", "user_bash"]);
@@ -75,8 +84,32 @@ export function onRunner(host: Host, pi: ExtensionAPI, listener: (tap: Tap) => v
     for (const { handlers } of runner.extensions) (handlers.get(ATTACH)?.[0] as Method | undefined)?.(runner);
   });
   afterEachCall(host.AgentSession, "abort", (session) => {
-    (session as { extensionRunner?: Runner }).extensionRunner?.[ON_ABORT]?.();
+    (session as Session).extensionRunner?.[ON_ABORT]?.();
   });
+  screenInstructions(host.AgentSession?.prototype as unknown as Session | undefined);
+}
+
+/** No event can change the instructions of `/compact`, and hooks see those of `/tree` before they can be changed. */
+function screenInstructions(prototype: Session | undefined): void {
+  if (!prototype || prototype[ON_INSTRUCTIONS]) return;
+  prototype[ON_INSTRUCTIONS] = true;
+  const { compact, navigateTree } = prototype;
+  prototype.compact = async function (instructions, ...rest) {
+    return compact.call(this, screened(this as Session, instructions), ...rest);
+  };
+  prototype.navigateTree = async function (target, options, ...rest) {
+    const { customInstructions: typed } = Object(options) as { customInstructions?: unknown };
+    const customInstructions = screened(this as Session, typed);
+    return navigateTree.call(this, target, { ...(options as object), customInstructions }, ...rest);
+  };
+}
+
+function screened({ extensionRunner }: Session, instructions: unknown): unknown {
+  const screen = extensionRunner?.[ON_INSTRUCTIONS];
+  if (!screen || typeof instructions !== "string") return instructions;
+  const text = screen(instructions);
+  if (text === undefined) throw new Error("Hooklens held the instructions back.");
+  return text;
 }
 
 /** Patches a method once for each process, however often Pi reloads and however many bridges it has. */
@@ -134,7 +167,7 @@ export class Tap {
     this.#observeEvents(observer);
     this.#observeHandlers(observer);
     this.#observeMessages(observer);
-    this.#observeEnd(observer);
+    this.#observeSession(observer);
   }
 
   /** Reloads as `/reload` does, once Pi is idle. */
@@ -229,10 +262,11 @@ export class Tap {
     this.#runner.extensions = [...first, ...watched, ...last];
   }
 
-  #observeEnd(observer: Observer): void {
+  #observeSession(observer: Observer): void {
     const runner = this.#runner;
     const { invalidate } = runner;
     runner[ON_ABORT] = () => observer.onAbort();
+    runner[ON_INSTRUCTIONS] = (text) => observer.onInstructions(text);
     runner.invalidate = (...args) => {
       observer.onEnd();
       return invalidate?.apply(runner, args);

@@ -104,6 +104,21 @@ describe("the bridge's pieces", () => {
     );
   });
 
+  it("takes a submodule, but no other repository, for a part of the project above it", () => {
+    const project = new TestProject({
+      ".pi/extensions/x.ts": "",
+      ".gitmodules": '[submodule "a"]\r\n\tpath = libs/a\r\n',
+      "libs/a/.git": "",
+      "libs/a/.gitmodules": "path=b",
+      "libs/a/b/.git": "",
+      "clone/.git/HEAD": "",
+    });
+    assert.deepEqual(
+      ["libs/a", "libs/a/b", "clone"].map((cwd) => projectRoot(project.path(cwd))),
+      [project.root, project.root, project.path("clone")],
+    );
+  });
+
   it("passes over a session entry that is not a hit it knows", () => {
     for (const data of [null, "text", { format: 2, places: [] }, { format: 1 }]) {
       assert.equal(hitIn({ type: "custom", customType: "hooklens.hit", data }), undefined);

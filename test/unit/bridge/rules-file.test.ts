@@ -32,6 +32,25 @@ describe("reading a rules file", () => {
     it(`gives the same rules with ${form}`, () => assert.deepEqual(parse(text), parse(CLEAN)));
   }
 
+  it("reports an exception that can never hold at its line, and keeps its rule on", () => {
+    const text = `{ "rules": {
+      "a": { "when": { "finishes": true }, "unless": [{ "wrote": "test" },
+        { "runs": "npm test" }] },
+      "b": { "when": { "writes": "a" }, "unless": { "finishes": true } },
+      "c": { "when": [{ "finishes": true }, { "tool": "bash" }], "unless": { "runs": "ls" } } } }`;
+    assert.equal(parse(text).rules.length, 3);
+    assert.match(
+      problemsIn(text).join("\n"),
+      /^3: Rule "a" .*never hold: "runs".*\n4: Rule "b" .*"finishes".*$/,
+    );
+  });
+
+  it("keeps nothing of a file that names a secret", () => {
+    const cached = cachedParse({ read: () => undefined, write: () => assert.fail("written") });
+    for (const text of [`{ "automations": { "a": { "Redact": "hunter2" } } }`, `{} // "redact": "hunter2"`])
+      assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
+  });
+
   it("starts a rule at notify", () => {
     assert.equal(parse(`{ "rules": { "a": { "when": { "tool": "bash" } } } }`).rules[0].level, "notify");
   });
@@ -48,6 +67,7 @@ describe("reading a rules file", () => {
     [`{ "level": "notify" }`, `2: Rule "bad" is not valid: "when" is missing.`],
     [`{ "when": { "finishes": true, "writes": "a" } }`, /use "wrote"/],
     [`{ "when": { "tool": "a" }, "level": "block" }`, /must be one of off, notify/],
+    [`{ "when": [{ "tool": "a" },\n{ "writes": "${"{a,b}".repeat(30)}" }] }`, /^3: .*braces in "writes"/],
     [`null`, /must be an object/],
   ]) {
     it(`reports ${entry.replace("\n", " ")} at its line and keeps the other rule`, () => {
@@ -116,13 +136,17 @@ describe("reading a rules file", () => {
       read: (name) => kept.get(name),
       write: (name, make) => (writes++, kept.set(name, make())),
     });
-    const property = fc.property(fc.nat(CLEAN.length - 1), fc.constantFrom(...'a" é1'), (at, char) => {
-      const text = CLEAN.slice(0, at) + char + CLEAN.slice(at + 1);
-      assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
-      const before = writes;
-      assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
-      assert.equal(writes, before);
-    });
+    const property = fc.property(
+      fc.nat(CLEAN.length - 1),
+      fc.constantFrom("a", '"', " ", "é", "1"),
+      (at, char) => {
+        const text = CLEAN.slice(0, at) + char + CLEAN.slice(at + 1);
+        assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
+        const before = writes;
+        assert.deepEqual(cached(text, "/p/hooklens.jsonc", "project"), parse(text));
+        assert.equal(writes, before);
+      },
+    );
     return fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, it } from "mocha";
@@ -33,6 +33,16 @@ describe("loading a bundle with cached bytecode", () => {
     const { run, caches } = setUp();
     assert.deepEqual([run("one"), run("one"), run("two")], ["one", "one", "two"]);
     assert.equal(caches().length, 2);
+  });
+
+  it("removes what has long been unused when it writes new bytecode", () => {
+    const { run, caches } = setUp();
+    run("one");
+    const [old] = caches();
+    run("two");
+    utimesSync(old, 1, 1);
+    run("six");
+    assert.deepEqual([caches().length, caches().includes(old)], [2, false]);
   });
 
   it("replaces a cache that is damaged or cut short", () => {

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { join } from "node:path";
+import { afterEach, describe, it } from "mocha";
+import { bash, runPi, stopAllPi, write } from "../../support/pi.ts";
+import { projectWith } from "./fixtures.ts";
+
+const COMMIT = bash("git commit -am x");
+const INIT = "git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm x";
+const sh = (project, script) => execSync(script, { cwd: project.root, env: project.env, stdio: "pipe" });
+const gate = (uncommitted) => ({ when: { runs: "git commit", uncommitted }, level: "hard-block" });
+const fired = (pi) => pi.hits.map(({ rule, why }) => `${rule}: ${/uncommitted (\S+)/.exec(why)?.[1]}`);
+
+describe("asking git", () => {
+  afterEach(stopAllPi);
+
+  it("is not misled by what the shell or git prints first", async () => {
+    const project = projectWith(
+      { rules: { a: gate("a"), b: gate("b") } },
+      { a: "", b: "", rc: "echo hello" },
+    );
+    sh(project, `${INIT} && echo x > a`);
+    const env = { BASH_ENV: project.path("rc"), LC_ALL: "xx_YY.UTF-8", GIT_TRACE: "1" };
+    assert.deepEqual(fired(await runPi(project, [COMMIT], { env })), ["a: a"]);
+  });
+
+  it("reaches submodules and clones, whether or not the root is a repository", async () => {
+    const rules = { sub: gate("lib/a"), any: gate("**/b"), deep: gate("repos/it's/c"), clean: gate("**/d") };
+    const files = { "lib/a": "", "lib/d": "", "app/b": "", "repos/it's/c": "", ".gitignore": "app\nrepos" };
+    const project = projectWith({ rules }, files);
+    sh(project, `for f in lib/a app/b repos/*/c; do (cd "$(dirname "$f")" && ${INIT}); echo x > "$f"; done`);
+    const expected = ["sub: lib/a", "any: app/b", "deep: repos/it's/c"];
+    assert.deepEqual(fired(await runPi(project, [COMMIT])), expected);
+    sh(project, `git init -q && git submodule add ./lib lib && ${INIT}`);
+    assert.deepEqual(fired(await runPi(project, [COMMIT])).slice(expected.length), expected);
+  });
+});
+
+describe("a rule's command", () => {
+  afterEach(stopAllPi);
+
+  it("runs after Pi's prefix, and in the time that its own file gives it", async () => {
+    const rule = { when: { runs: "git commit", passes: "mine" }, level: "hard-block" };
+    const project = projectWith({ commandSeconds: 0.001 }).withRules({ rules: { rule } }, "personal");
+    const settings = { shellCommandPrefix: "mine() { sleep 0.05; }" };
+    project.write(join(project.agentDir, "settings.json"), JSON.stringify(settings));
+    assert.match((await runPi(project, [COMMIT])).hits[0].why, /`mine` passed/);
+  });
+});
+
+describe("a command after a write", () => {
+  afterEach(stopAllPi);
+
+  it("runs only on the matching files whose content changed", async () => {
+    const automations = {
+      format: { after: { writes: "src/*.ts" }, run: ["true"] },
+      copied: { after: { writes: "out", reads: "src" }, run: ["test", "-f"] },
+    };
+    const project = projectWith({ selfGuard: "off", automations }, { "src/a.ts": "a", "src/b.ts": "b" });
+    sh(project, `${INIT} && echo x > src/b.ts`);
+    const steps = [
+      "git reset --hard",
+      "chmod -R u+w .",
+      "sed -i s/a/c/ src/*",
+      "cp src/a.ts out; echo >> src/a.ts",
+    ];
+    const pi = await runPi(
+      project,
+      steps.map((step) => bash(step)),
+      { stubs: [] },
+    );
+    assert.deepEqual(
+      pi.hits.map(({ message }) => /`(.*)`/.exec(message)[1]),
+      ["true src/b.ts", "true src/a.ts", "true src/a.ts", "test -f out"],
+    );
+  });
+
+  it("leaves a save that drops the last line while it fails, and keeps the agent's version", async () => {
+    const run = ["sh", "-c", `printf 'a\\nb\\n' > "$0"; exit 1`];
+    const project = projectWith({ automations: { format: { after: { writes: "a.ts" }, run } } });
+    const pi = await runPi(project, [write("a.ts", "a\nb\nc\n")], { env: { TMPDIR: project.base } });
+    assert.equal(project.read("a.ts"), "a\nb\n");
+    assert.equal(project.read(/is in (.*)\.$/.exec(pi.hits[0].message)[1]), "a\nb\nc\n");
+  });
+});

@@ -7,8 +7,6 @@ import { Rehearsal, type BacktestHit, type PastSession } from "./rehearsal.ts";
 import { sessionFilesIn, sessionFolders } from "./session-files.ts";
 import { Workspace } from "./workspace.ts";
 
-export type { BacktestHit };
-
 /** The longest that a backtest holds the event loop, give or take one call. */
 const SLICE_MS = 8;
 const PROGRESS_MS = 100;

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { plural } from "../../pi-bridge/text.ts";
-import type { Backtest, BacktestHit } from "../sessions/backtest.ts";
+import type { Backtest } from "../sessions/backtest.ts";
+import type { BacktestHit } from "../sessions/rehearsal.ts";
 import { plain } from "../window/text.ts";
 import { ago, dotted } from "../window/wording.ts";
 import { card, facts, quoted } from "./cards.ts";

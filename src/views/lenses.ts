@@ -4,12 +4,12 @@ import { plural } from "../../pi-bridge/text.ts";
 import type { ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
+import { throttled } from "../window/throttle.ts";
 import { dotted } from "../window/wording.ts";
 import { keyOf } from "./files.ts";
 import { CODICONS } from "./levels.ts";
 import type { Mark, Marks } from "./marks.ts";
 import { type Action, action } from "./target.ts";
-import { throttled } from "../window/throttle.ts";
 
 /** VS Code waits for a pause before it asks for lenses, so a faster pace would starve them. */
 const REST_MS = 500;

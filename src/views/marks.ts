@@ -11,7 +11,7 @@ import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
 import { headlineOf } from "../window/wording.ts";
 import { keyOf } from "./files.ts";
-import { type Action, hitActions } from "./target.ts";
+import { type Action, action, canHardBlock } from "./target.ts";
 
 /** Past these, marks would bury the code. The Hits view has every hit. */
 const MAX_FILES = 200;
@@ -139,8 +139,17 @@ export class Marks implements vscode.Disposable {
     return tracker.locate(followed.lines, document.isDirty);
   }
 
+  /** What is offered wherever a hit shows in a file: as CodeLens, in the hover and as quick fixes. */
   actionsOf({ hit, ruleKey, hitIds }: Mark): Action[] {
-    return hitActions(this.#store.projects.rule(ruleKey), hitIds, hit.outcome === "waiting");
+    const dismiss = action("Dismiss", "dismissHit", { hitIds });
+    if (!vscode.workspace.isTrusted) return [dismiss];
+    const rule = this.#store.projects.rule(ruleKey)?.rule;
+    return [
+      ...(hit.outcome === "waiting" ? [action("Answer", "answer", {})] : []),
+      ...(rule && canHardBlock(rule) ? [action("Hard block", "hardBlock", { ruleKey })] : []),
+      ...(rule ? [action("Change level", "setLevel", { ruleKey })] : []),
+      dismiss,
+    ];
   }
 
   dispose(): void {

@@ -10,6 +10,7 @@ import { clip } from "../../pi-bridge/text.ts";
 import type { Session } from "../sessions/session.ts";
 import { beforeLinks, commandLink, plain } from "../window/text.ts";
 import { dotted } from "../window/wording.ts";
+import { notify } from "./notify.ts";
 import type { Texts } from "./texts.ts";
 
 /** VS Code cuts a notification at 1,000 characters, links included. */
@@ -79,7 +80,7 @@ export class Questions implements vscode.Disposable {
   /** For the keyboard, and for when notifications are hidden. With no id, it takes the oldest question. */
   async #pick(id: unknown): Promise<void> {
     const open = typeof id === "number" ? this.#open.get(id) : this.#open.values().next().value;
-    if (!open) return void vscode.window.showInformationMessage("Pi is not waiting for an answer.");
+    if (!open) return notify("info", "Pi is not waiting for an answer.");
     const { question, session } = open;
     const withdrawn = new vscode.CancellationTokenSource();
     void open.closed.then(() => withdrawn.cancel());

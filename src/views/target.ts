@@ -2,7 +2,6 @@ import * as vscode from "vscode";
 import type { Level } from "../../pi-bridge/levels.ts";
 import type { Rule } from "../authoring/rule.ts";
 import type { LifecycleNode } from "../sessions/nodes.ts";
-import type { ListedRule } from "../window/projects.ts";
 
 /** What a command acts on. A tree's row is one too. From the palette there is none, and the command asks. */
 export interface Target {
@@ -33,19 +32,6 @@ export function running(command: string, target: Target = {}): () => unknown {
 
 export function canHardBlock({ level, levels }: Rule): boolean {
   return level !== "hard-block" && levels.includes("hard-block");
-}
-
-/** What is offered wherever a hit shows in a file: as CodeLens, in the hover and as quick fixes. */
-export function hitActions(listed: ListedRule | undefined, hitIds: string[], waiting: boolean): Action[] {
-  const dismiss = action("Dismiss", "dismissHit", { hitIds });
-  if (!vscode.workspace.isTrusted) return [dismiss];
-  const target = { ruleKey: listed?.key };
-  return [
-    ...(waiting ? [action("Answer", "answer", {})] : []),
-    ...(listed && canHardBlock(listed.rule) ? [action("Hard block", "hardBlock", target)] : []),
-    ...(listed ? [action("Change level", "setLevel", target)] : []),
-    dismiss,
-  ];
 }
 
 /** The words in a row's `contextValue` that the manifest's menus look for. */

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   bridgeDir,
   extensionsDir,
@@ -176,6 +177,8 @@ export class Projects extends EventEmitter<{ changed: [] }> {
       (root) =>
         this.#all.find(({ layout }) => layout.root === root) ?? openProject({ root, agentDir }, shipped),
     );
+    // Opening the first project compiles the code for it, which is enough for one turn.
+    await sleep(0);
     // One that cannot be read fails again when it is listed, and says so there.
     for (const project of all) await project.read(states).catch(() => project.refresh(states));
     this.#all = all;
@@ -185,23 +188,15 @@ export class Projects extends EventEmitter<{ changed: [] }> {
 
   #list(): void {
     const each = this.#all.map((project) => contentsOf(project, this.#options.sessions.links));
+    const rules = each.flatMap((contents) => contents.rules);
+    const findings = each.flatMap((contents) => contents.findings);
+    const bridges = each.flatMap((contents) => contents.bridges);
+    const hooks = each.flatMap((contents) => contents.hooks);
     this.#contents = {
-      rules: distinct(
-        each.flatMap(({ rules }) => rules),
-        ({ key }) => key,
-      ),
-      findings: distinct(
-        each.flatMap(({ findings }) => findings),
-        ({ finding }) => JSON.stringify(finding),
-      ),
-      bridges: distinct(
-        each.flatMap(({ bridges }) => bridges),
-        ({ file }) => file,
-      ),
-      hooks: distinct(
-        each.flatMap(({ hooks }) => hooks),
-        ({ file }) => file,
-      ),
+      rules: distinct(rules, ({ key }) => key),
+      findings: distinct(findings, ({ finding }) => JSON.stringify(finding)),
+      bridges: distinct(bridges, ({ file }) => file),
+      hooks: distinct(hooks, ({ file }) => file),
     };
     this.#rules = new Map(this.rules.map((listed) => [listed.key, listed]));
     this.#watchFolders();

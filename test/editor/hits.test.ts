@@ -137,7 +137,7 @@ describe("hits in the editor", () => {
     await runPi(project, [edit("notes/before.txt", "gamma", "changed")]);
     await code.open("notes/before.txt");
     await code.run("File: Reveal Active File in Explorer View");
-    await code.menu(code.page.getByRole("treeitem", { name: "before.txt" }), "Rename...");
+    await code.menu(code.page.getByRole("treeitem", { name: "before.txt", exact: true }), "Rename...");
     await code.page.locator(".explorer-item input").fill("after.txt");
     await code.page.keyboard.press("Enter");
     await see(code.tab, ["after.txt"]);

@@ -62,8 +62,9 @@ describe("changing rules in the editor", () => {
   });
 
   it("takes two quick clicks one after the other", async () => {
-    await code.rules.row("wall").getByRole("checkbox").dblclick();
-    await see(code.notifications, [/from off to soft-block/, /from soft-block to off/]);
+    await code.rules.row("wall").hover();
+    await code.rules.row("wall").getByRole("button", { name: "Lower Level" }).dblclick();
+    await see(code.rules.rows, /^wall — notify/);
   });
 
   it("reports a change with Show Diff and Undo", async () => {

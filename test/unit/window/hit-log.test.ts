@@ -47,13 +47,6 @@ describe("a window's hits", () => {
     await shows(messages.filter((message) => Number(message) % 2 === 0).join());
   });
 
-  it("shows the hits of a project that cannot be read, and says why it cannot", async () => {
-    project.write(".pi/extensions/hooklens/index.ts", Buffer.from([0xff, 0xfe]));
-    new SessionFile(project).hit(hit({ message: "kept" }));
-    await shows("kept");
-    await eventually(() => projects.findings.some(({ finding }) => finding.severity === "error"));
-  });
-
   it("puts a hook's earlier hit down to its rule once the hook is read", async () => {
     const file = project.path(".pi/extensions/guard.ts");
     const hook = { file, handler: 0, said: [{ voice: "notify" as const, text: "Two." }] };

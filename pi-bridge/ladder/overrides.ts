@@ -4,6 +4,7 @@ import { clip, printable } from "../text.ts";
 import { callPrint, subjectOf } from "../trace/describe.ts";
 import { currentTurn } from "./branch.ts";
 import type { Firing, ToolCall } from "./firing.ts";
+import { fitToScreen } from "./fit.ts";
 import type { Prompt, Prompts, Reply } from "./prompts.ts";
 
 /** A call goes on only on a choice that is named here: a host that answers unseen cannot allow it by accident. */
@@ -72,15 +73,22 @@ export class Overrides {
     call: ToolCall,
     timeoutMs: number,
   ): Pick<Prompt, "question" | "terminal"> {
-    const title = firings.map(({ rule, message }) => `${clip(message, SHOWN_LENGTH)} [${rule}]`).join("\n");
+    const messages = firings.map(({ rule, message }) => `${clip(message, SHOWN_LENGTH)} [${rule}]`);
     const reasons = firings.flatMap(({ why }) => (why ? clip(why, SHOWN_LENGTH) : []));
-    const detail = [`${call.tool}: ${clip(subjectOf(call.input), SHOWN_LENGTH)}`, ...reasons].join("\n");
+    const details = [`${call.tool}: ${clip(subjectOf(call.input), SHOWN_LENGTH)}`, ...reasons];
     const options = [...CHOICES.keys()];
-    const { hasUI, ui } = this.#ctx;
-    // Pi's own time limit only draws the countdown. It is a little longer, so that its end is not taken for a "no".
-    const terminal = (signal: AbortSignal): Promise<string | undefined> =>
-      ui.select(printable(`${title}\n\n${detail}`), options, { signal, timeout: timeoutMs + 1000 });
-    return { question: { title, detail, options }, terminal: hasUI ? terminal : undefined };
+    const { hasUI, ui, mode } = this.#ctx;
+    const terminal = (signal: AbortSignal): Promise<string | undefined> => {
+      const all = [...messages, ...details];
+      const shown = mode === "tui" ? fitToScreen(all, process.stdout) : all;
+      const text = shown.toSpliced(messages.length, 0, "").join("\n");
+      // Pi's own time limit only draws the countdown. It is a little longer, so that its end is not taken for a "no".
+      return ui.select(printable(text), options, { signal, timeout: timeoutMs + 1000 });
+    };
+    return {
+      question: { title: messages.join("\n"), detail: details.join("\n"), options },
+      terminal: hasUI ? terminal : undefined,
+    };
   }
 }
 

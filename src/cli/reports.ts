@@ -121,7 +121,8 @@ export async function backtest(
       why,
     ]);
     const total = `${rule.name} would have had ${plural(hits.length, "hit")} in ${plural(calls, "call")} of ${plural(sessions, "session")}.`;
-    print([table(rows), total, ...notReplayed].filter(Boolean).join("\n"));
+    const hint = sessions === 0 ? `Pi has no past session that was started in ${project.layout.root}.` : "";
+    print([table(rows), total, hint, ...notReplayed].filter(Boolean).join("\n"));
   }
   return 0;
 }

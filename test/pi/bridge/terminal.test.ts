@@ -3,15 +3,15 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import { describe, it } from "mocha";
-import { Script, write } from "../../support/pi.ts";
+import { bash, Script, write } from "../../support/pi.ts";
 import { eventually } from "../../support/project.ts";
 import { pair } from "./client.ts";
 import { projectWith, timesSaid } from "./fixtures.ts";
 
 /** Starts Pi's terminal UI on a pseudo-terminal. */
-function startTerminal(project, script) {
+function startTerminal(project, script, size = "cols 120 rows 50") {
   const { args, env } = script.launch(project, {});
-  const command = `stty cols 120 rows 50; exec ${[process.execPath, ...args, "go"].map((word) => `'${word}'`).join(" ")}`;
+  const command = `stty ${size}; exec ${[process.execPath, ...args, "go"].map((word) => `'${word}'`).join(" ")}`;
   const scriptArgs =
     process.platform === "darwin" ? ["-q", "/dev/null", "sh", "-c", command] : ["-qfc", command, "/dev/null"];
   const child = spawn("script", scriptArgs, { cwd: project.root, env: { ...env, TERM: "xterm-256color" } });
@@ -60,6 +60,20 @@ describe("Pi's terminal UI", () => {
         [true, true, true, false, false, true],
       );
       assert.equal(timesSaid(script.requests.at(-1), "Said by append-context."), 1);
+    } finally {
+      child.kill();
+      await once(child, "exit");
+    }
+  });
+
+  it("keeps the reason and the choices of a soft block on a small screen, however long the call", async () => {
+    const project = projectWith({
+      rules: { push: { when: { runs: "git push -f" }, level: "soft-block", message: "No.\n".repeat(40) } },
+    });
+    const script = new Script([bash(`cat <<EOF\n${"a line\n".repeat(30)}EOF\ngit push --force`)]);
+    const { child, shows } = startTerminal(project, script, "cols 80 rows 24");
+    try {
+      for (const text of ["runs git push --force", "Allow for this session", "Deny"]) await shows(text);
     } finally {
       child.kill();
       await once(child, "exit");

@@ -1,5 +1,5 @@
 // Pi takes each `import` of the bridge's entry through its own loader, which would cost more than the cache saves.
-const { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } =
+const { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } =
   process.getBuiltinModule("node:fs");
 const { tmpdir } = process.getBuiltinModule("node:os");
 const { crc32 } = process.getBuiltinModule("node:zlib");
@@ -32,7 +32,7 @@ export function cacheOf(bundle: Buffer): Cache {
 function ownFolder(): string | undefined {
   const uid = process.getuid?.();
   const folder = `${tmpdir()}/hooklens-cache-${uid ?? "user"}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = lstatSync(folder);
   return uid === undefined || (stats.uid === uid && (stats.mode & 0o077) === 0) ? folder : undefined;
 }

@@ -10,7 +10,7 @@ const { createRequire } = process.getBuiltinModule("node:module");
 const path = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
 
-/** What `scripts/bundle.mjs` puts before the name of each part. */
+/** Each part starts with this, its name and a semicolon, as `scripts/bundle.mjs` writes them. */
 const PART = "\n//# part ";
 /** A cache is written again only if that adds this much. */
 const WORTH_BYTES = 2000;
@@ -47,10 +47,13 @@ export function warmLoad(bundle: string, use = ""): Loaded {
   const cache = cacheOf(source);
   const used: Section[] = [];
   const module = { exports: {} };
-  const scope: Record<string, unknown> = {
+  const scope = {
     module,
-    require: (id: string): unknown => process.getBuiltinModule(id) ?? createRequire(bundle)(id),
+    require: once((id) => process.getBuiltinModule(id) ?? createRequire(bundle)(id)),
     __dirname: path.dirname(bundle),
+    $part: once((name) =>
+      run(use + name, `${sectionAt(source, source.indexOf(`${PART}${name};`))}\nreturn $${name}()`),
+    ),
   };
 
   function run(key: string, body: string): unknown {
@@ -68,12 +71,7 @@ export function warmLoad(bundle: string, use = ""): Loaded {
     if (!isWarm()) cache.sweep();
   }
 
-  const { main, parts } = split(source);
-  for (const [name, code] of parts) {
-    let exports: unknown;
-    scope[name] = (): unknown => (exports ??= run(use + name, `${code.toString()}\nreturn ${name}()`));
-  }
-  run(use, main.toString());
+  run(use, sectionAt(source, 0));
   return {
     exports: module.exports,
     cache,
@@ -91,15 +89,14 @@ export function warmLoad(bundle: string, use = ""): Loaded {
   };
 }
 
-function split(source: Buffer): { main: Buffer; parts: Map<string, Buffer> } {
-  const starts: number[] = [];
-  for (let at = 0; (at = source.indexOf(PART, at + 1)) > 0;) starts.push(at);
-  const parts = new Map<string, Buffer>();
-  starts.forEach((start, index) => {
-    const name = source.toString("utf8", start + PART.length, source.indexOf("\n", start + 1)).trim();
-    parts.set(name, source.subarray(start, starts[index + 1]));
-  });
-  return { main: source.subarray(0, starts[0]), parts };
+function once(load: (name: string) => unknown): (name: string) => unknown {
+  const loaded = new Map<string, unknown>();
+  return (name) => loaded.get(name) ?? loaded.set(name, load(name)).get(name);
+}
+
+function sectionAt(source: Buffer, start: number): string {
+  const end = source.indexOf(PART, start + 1);
+  return source.toString("utf8", start, end < 0 ? undefined : end);
 }
 
 function compiledSoFar({ script, known }: Section): Buffer | undefined {

@@ -84,7 +84,8 @@ export class GlobSet {
 
 /** The glob that matches just this file or folder. */
 export function literalGlob(path: string): string {
-  return escapeWildcards(path.replaceAll(sep, "/")).replace(/^[!~]/, "./$&");
+  const glob = escapeWildcards(path.replaceAll(sep, "/"));
+  return glob.startsWith("!") || glob.startsWith("~") ? `./${glob}` : glob;
 }
 
 /** Each glob that the braces spell out. It throws if they are too many. */

@@ -291,10 +291,8 @@ export class Tap {
 export const OWN_MESSAGE = "hooklens.reminder";
 
 function eventEmittedBy(method: string): string {
-  return method
-    .slice("emit".length)
-    .replace(/\B[A-Z]/g, "_$&")
-    .toLowerCase();
+  const letters = Array.from(method.slice("emit".length), (letter) => (letter < "a" ? `_${letter}` : letter));
+  return letters.join("").slice(1).toLowerCase();
 }
 
 function view(extension: Extension, select: (event: string, handlers: Handler[]) => Handler[]): Extension {

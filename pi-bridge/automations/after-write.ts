@@ -5,6 +5,7 @@ import type { ToolCall } from "../ladder/firing.ts";
 import type { Evaluator } from "../rules/evaluator.ts";
 import type { DeclaredRule } from "../rules/model.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
+import { MAX_FILES } from "../rules/touches.ts";
 import { readBytes, targetAt } from "../shell/files/disk.ts";
 import { actionOf, enabled, type AutomationOf } from "./automation.ts";
 import { bytesOf, restore } from "./restore.ts";
@@ -12,6 +13,7 @@ import type { Parts } from "../parts.ts";
 
 /** A larger file is compared by its time. */
 const MAX_COMPARED_BYTES = 2 ** 20;
+const TOO_MANY = `This call reaches ${MAX_FILES} matching files or more. The command runs on none past those.`;
 
 interface Job {
   automation: AutomationOf<"run">;
@@ -48,6 +50,7 @@ export class AfterWrite {
     const jobs = candidates.flatMap(({ rule, written = [] }) => {
       const automation = automations.get(rule);
       if (!automation) return [];
+      if (written.length >= MAX_FILES) this.#parts.terminal.warnOf(automation.name, TOO_MANY);
       return written
         .map(normalize)
         .map((file) => ({ automation, file, before: isFileTool(call) ? undefined : printOf(file) }));

@@ -2,6 +2,7 @@
  * What `unless` leaves of a match. An exception that picks out some of the very commands, files or operands that
  * matched excuses only those, so that an allowed delete does not carry a forbidden one through.
  */
+import { addTo } from "../maps.ts";
 import type { Run } from "../shell/effects.ts";
 import type { Evidence, RunMatch } from "./conditions.ts";
 import { takesFiles } from "./runs.ts";
@@ -24,7 +25,7 @@ export function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evide
 /** What some exceptions pick out. */
 class Excused {
   readonly #exceptions: readonly Evidence[];
-  readonly #runs: Map<Run, RunMatch[]>;
+  readonly #runs = new Map<Run, RunMatch[]>();
   /** The runs that write or read the files. */
   readonly #touching: Set<Run | undefined>;
   readonly #files: Record<"writes" | "reads", Set<string>>;
@@ -33,10 +34,7 @@ class Excused {
     const files = (key: "writes" | "reads"): Set<string> =>
       new Set(exceptions.flatMap((each) => each[key]).map(({ file }) => file));
     this.#exceptions = exceptions;
-    this.#runs = Map.groupBy(
-      exceptions.flatMap(({ runs }) => runs),
-      ({ run }) => run,
-    );
+    for (const match of exceptions.flatMap(({ runs }) => runs)) addTo(this.#runs, match.run, match);
     this.#touching = new Set(
       exceptions.flatMap(({ writes, reads }) => writes.concat(reads)).map(({ access }) => access.by),
     );

@@ -1,3 +1,4 @@
+import { remembered } from "../maps.ts";
 import type { Found } from "./conditions.ts";
 import type { GlobIndex } from "./glob-index.ts";
 import type { GlobSet } from "./globs.ts";
@@ -28,9 +29,8 @@ export function surePart(progress: Progress): Progress {
 }
 
 export function wroteIn({ wrote, underWay = [] }: Progress, set: GlobSet, index: GlobIndex): Found[] {
-  const bySet = matched.get(wrote) ?? new WeakMap<GlobSet, { count: number; found: Found[] }>();
-  const known = bySet.get(set) ?? { count: 0, found: [] };
-  matched.set(wrote, bySet.set(set, known));
+  const bySet = remembered(matched, wrote, () => new WeakMap());
+  const known = remembered(bySet, set, () => ({ count: 0, found: [] }));
   for (const found of index.matching(set, wrote.slice(known.count))) known.found.push(found);
   known.count = wrote.length;
   const pending = index.matching(

@@ -1,5 +1,6 @@
 /** The rules, made ready for matching and filed by what a call must do to hit them. */
 import type { Layout } from "../layout.ts";
+import { addTo } from "../maps.ts";
 import type { Run } from "../shell/effects.ts";
 import type { Test } from "./conditions.ts";
 import { GlobIndex } from "./glob-index.ts";
@@ -74,9 +75,13 @@ export class RuleIndex {
   }
 
   #patternsFor(program: string): FiledPattern[] {
-    this.#byProgram ??= Map.groupBy(this.#patterns, ({ pattern }) =>
-      pattern.program.includes("*") ? "*" : pattern.program,
-    );
+    if (!this.#byProgram) {
+      this.#byProgram = new Map();
+      for (const filed of this.#patterns) {
+        const { program: name } = filed.pattern;
+        addTo(this.#byProgram, name.includes("*") ? "*" : name, filed);
+      }
+    }
     const named = this.#byProgram.get(program) ?? [];
     return this.#byProgram.get("*")?.concat(named) ?? named;
   }

@@ -1,10 +1,10 @@
 /** Tells which of a hook's rules a hit came from. The bridge knows only what the handler said. */
+import { addTo } from "../../../pi-bridge/maps.ts";
 import { fits } from "../../../pi-bridge/adjustment.ts";
 import type { Hit, Saying } from "../../../pi-bridge/hit.ts";
 import { levelOf, messageFrom } from "../../../pi-bridge/hooks/hearing.ts";
 import { rank, strictest } from "../../../pi-bridge/levels.ts";
 import type { Hook, HookRule } from "./scan.ts";
-import { addTo } from "./source/maps.ts";
 
 /** One hit for each rule that spoke, or the hit itself where none is known. */
 export function attribute(hit: Hit, hooks: readonly Hook[]): Hit[] {

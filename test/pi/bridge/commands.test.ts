@@ -75,6 +75,15 @@ describe("a command after a write", () => {
     );
   });
 
+  it("says so when a call reaches more files than it follows", async () => {
+    const files = Object.fromEntries(Array.from({ length: 1001 }, (_, n) => [`src/${n}.ts`, ""]));
+    const project = projectWith(
+      { automations: { format: { after: { writes: "src" }, run: ["true"] } } },
+      files,
+    );
+    assert.match((await runPi(project, [bash("sed -i s/a/b/ src/*")])).stderr, /reaches 1000 matching files/);
+  });
+
   it("leaves a save that drops the last line while it fails, and keeps the agent's version", async () => {
     const run = ["sh", "-c", `printf 'a\\nb\\n' > "$0"; exit 1`];
     const project = projectWith({ automations: { format: { after: { writes: "a.ts" }, run } } });

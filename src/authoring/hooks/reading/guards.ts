@@ -1,8 +1,8 @@
 /** The conditions under which a site is reached. */
 import type * as t from "@babel/types";
+import { remembered } from "../../../../pi-bridge/maps.ts";
 import { isMember, isNothing, methodOf, unwrap } from "../source/expressions.ts";
 import { chainOf, runKey, type Term } from "../source/frames.ts";
-import { remembered } from "../source/maps.ts";
 import { textOf } from "../source/ranges.ts";
 import {
   assignedTo,

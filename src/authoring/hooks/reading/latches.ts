@@ -1,9 +1,9 @@
 /** Code that keeps a rule from speaking twice, such as `warned = true`. */
+import { remembered } from "../../../../pi-bridge/maps.ts";
 import { targetOf } from "../source/changes.ts";
 import { isCall, isMember, keyOf, methodOf, rootOf } from "../source/expressions.ts";
 import { chainOf, type Term } from "../source/frames.ts";
 import { returnsOf } from "../source/functions.ts";
-import { remembered } from "../source/maps.ts";
 import { contains, rangeOf, textOf } from "../source/ranges.ts";
 import { bindingOf, expansionOf, isReference } from "../source/scope.ts";
 import { statementsOf } from "../source/statements.ts";

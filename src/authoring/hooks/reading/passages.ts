@@ -1,8 +1,8 @@
 /** Groups a handler's sites into rules. */
+import { addTo } from "../../../../pi-bridge/maps.ts";
 import { LEVEL_OF_VOICE, type Voice } from "../../../../pi-bridge/hit.ts";
 import type { Level } from "../../../../pi-bridge/levels.ts";
 import { chainOf, runKey, type Term } from "../source/frames.ts";
-import { addTo } from "../source/maps.ts";
 import { isLoop } from "../source/statements.ts";
 import { ancestorsOf, type Node } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";

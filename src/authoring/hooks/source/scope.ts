@@ -1,7 +1,7 @@
 /** Which declaration a name stands for, and where else it is used. */
 import type * as t from "@babel/types";
+import { remembered } from "../../../../pi-bridge/maps.ts";
 import { isMember } from "./expressions.ts";
-import { remembered } from "./maps.ts";
 import { functionOf, isFunction, type Node, nodesIn, parentOf, sourceOf } from "./syntax.ts";
 
 /** The declarations of one name in one source, by the node that they are visible in. */

@@ -1,6 +1,6 @@
 /** Parsed source, and ways to move about in it. */
 import type * as t from "@babel/types";
-import { addTo } from "./maps.ts";
+import { addTo } from "../../../../pi-bridge/maps.ts";
 import { parse } from "./parser.ts";
 
 export type Node = t.Node;

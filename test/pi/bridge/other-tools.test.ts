@@ -23,14 +23,13 @@ describe("tools that are not Pi's file tools", () => {
     const project = guarded("hard-block").write(PARSER, "old").write("server.cjs", SERVER);
     const mcpServers = { files: { command: process.execPath, args: ["server.cjs"] } };
     project.write(join(project.agentDir, "mcp.json"), JSON.stringify({ mcpServers }));
+    project.write(join(project.agentDir, "settings.json"), '{ "defaultTools": ["codemode", "write"] }');
     const code = `
       for (const path of ["${PARSER}", "notes.md"]) {
         await tools.write({ path, content: "new" }).catch((error) => text(error.message));
         await tools.mcp__files__move_file({ source: path, destination: "elsewhere" }).catch((error) => text(error.message));
       }`;
-    const pi = await runPi(project, [{ tool: "codemode", input: { code } }], {
-      args: ["--tools", "+codemode"],
-    });
+    const pi = await runPi(project, [{ tool: "codemode", input: { code } }]);
 
     assert.equal(pi.results[0].text.split(MESSAGE).length - 1, 2, pi.results[0].text);
     assert.deepEqual(

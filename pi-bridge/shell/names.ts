@@ -2,6 +2,7 @@
  * Lists of names, as the tables write them: spaces part the entries, and `|` the spellings of one entry. They are
  * searched as text, since a process asks for only a few of the names that it would take to index them.
  */
+import { remembered } from "../maps.ts";
 
 /** The entry of the list that has this spelling, with the mark that may follow it. */
 export function entryIn(list: string, name: string): string | undefined {
@@ -27,7 +28,7 @@ export function remembering<List, Found>(
     const known = lists.get(list)?.get(name);
     if (known !== undefined) return known;
     const found = search(list, name);
-    if (found !== undefined) lists.set(list, (lists.get(list) ?? new Map<string, Found>()).set(name, found));
+    if (found !== undefined) remembered(lists, list, () => new Map()).set(name, found);
     return found;
   };
 }
@@ -37,8 +38,11 @@ const joinedKeys = new WeakMap<object, string>();
 
 /** The key that lists a name, and the name's first spelling there. */
 export const keyIn = remembering((table: object, name: string) => {
-  const keys = joinedKeys.get(table) ?? BETWEEN_KEYS + Object.keys(table).join(BETWEEN_KEYS) + BETWEEN_KEYS;
-  joinedKeys.set(table, keys);
+  const keys = remembered(
+    joinedKeys,
+    table,
+    () => BETWEEN_KEYS + Object.keys(table).join(BETWEEN_KEYS) + BETWEEN_KEYS,
+  );
   const entry = entryIn(keys, name);
   if (entry === undefined) return undefined;
   const at = keys.indexOf(` ${entry} `) + 1;

@@ -63,13 +63,9 @@ const targets = {
   },
 
   async extension() {
-    await bundle({
-      ...common,
-      entryPoints: ["src/extension.ts"],
-      outfile: "dist/extension-main.cjs",
-      plugins: [versionOnly, vscodeOnce],
-    });
-    await build({ ...common, entryPoints: ["src/extension-entry.ts"], outfile: "dist/extension.cjs" });
+    const options = { ...common, plugins: [versionOnly, vscodeOnce] };
+    await bundle({ ...options, entryPoints: ["src/extension.ts"], outfile: "dist/extension-main.cjs" });
+    await build({ ...options, entryPoints: ["src/extension-entry.ts"], outfile: "dist/extension.cjs" });
   },
 
   async cli() {

@@ -1,4 +1,4 @@
-// Makes a CommonJS bundle whose heavy parts can be compiled apart, as `pi-bridge/warm-load.ts` does at their first use.
+// Makes a CommonJS bundle whose parts can be compiled apart, as `pi-bridge/warm-load.ts` does at their first use.
 // They stay in the one file, so that a running Pi has them all when a branch switch or an upgrade replaces it.
 import { mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
@@ -7,70 +7,92 @@ import { runInThisContext } from "node:vm";
 import { build } from "esbuild";
 
 /**
- * A part exports only functions. It has its own copy of whatever it imports, so it shares no state and no classes with
- * the rest. Loading one costs about as much as 20 KB more in the main code.
+ * The files of each part. They export only functions to call and classes to construct. A part has its own copy of
+ * whatever else it imports, so it shares no module's state with the rest. Loading one costs about as much as 20 KB more
+ * in the main code.
  */
 const PARTS = {
-  shell: "pi-bridge/shell/index.ts",
-  rulesParser: "pi-bridge/rules/parse.ts",
-  otherTools: "pi-bridge/rules/other-tools.ts",
-  weakening: "pi-bridge/policy/weakening.ts",
-  places: "pi-bridge/ladder/places.ts",
-  gitStatus: "pi-bridge/commands/git-status.ts",
-  channel: "pi-bridge/link/channel.ts",
-  afterActivation: "src/window/deferred.ts",
-  babel: "src/authoring/hooks/source/parser.ts",
+  shell: ["pi-bridge/shell/index.ts"],
+  rulesParser: ["pi-bridge/rules/parse.ts"],
+  otherTools: ["pi-bridge/rules/other-tools.ts"],
+  hit: [
+    "pi-bridge/rules/candidate.ts",
+    "pi-bridge/rules/conditions.ts",
+    "pi-bridge/ladder/ladder.ts",
+    "pi-bridge/ladder/places.ts",
+  ],
+  hooks: ["pi-bridge/hooks/handler-run.ts"],
+  automations: ["pi-bridge/automations/automations.ts"],
+  commands: ["pi-bridge/commands/run.ts", "pi-bridge/commands/git-status.ts"],
+  warnings: ["pi-bridge/policy/weakening.ts", "pi-bridge/trace/public-events.ts"],
+  link: ["pi-bridge/link/channel.ts", "pi-bridge/link/client.ts", "pi-bridge/service.ts"],
+  afterActivation: ["src/window/deferred.ts"],
+  babel: ["src/authoring/hooks/source/parser.ts"],
 };
 
 /** `options` are esbuild's, with one entry point. */
-export async function bundle({ outfile, banner, ...options }) {
-  const used = new Set();
-  const compile = async (entryPoints) => {
-    const plugins = [...options.plugins, deferring(used)];
-    const { outputFiles } = await build({ ...options, entryPoints, plugins, write: false });
+export async function bundle({ outfile, banner, entryPoints, ...options }) {
+  const parts = await partsIn({ ...options, entryPoints });
+  const compile = async (entry, others) => {
+    const plugins = [...options.plugins, ...others.flat().map(deferring)];
+    const { outputFiles } = await build({ ...options, ...entry, plugins, write: false });
     return outputFiles[0].text;
   };
 
-  const sections = [await compile(options.entryPoints)];
+  const sections = [await compile({ entryPoints }, parts)];
   if (banner) sections.unshift(`${banner.js}\n`);
-  for (const name of used) {
-    const body = `(function (module) {${await compile([PARTS[name]])}return module.exports})({})`;
-    requireFunctions(name, runInThisContext(`(require) => ${body}`)(createRequire(import.meta.url)));
-    sections.push(`//# part ${name};\nfunction $${name}() { return $${name}.exports ??= ${body} }\n`);
+  for (const files of parts) {
+    const { part } = files[0];
+    const contents = files.map(
+      ({ path, names }) => `export { ${names.join()} } from ${JSON.stringify(path)};`,
+    );
+    const stdin = { contents: contents.join("\n"), resolveDir: "." };
+    const code = await compile({ stdin }, parts.toSpliced(parts.indexOf(files), 1));
+    const body = `(function (module) {${code}return module.exports})({})`;
+    requireFunctions(part, runInThisContext(`(require) => ${body}`)(createRequire(import.meta.url)));
+    sections.push(`//# part ${part};\nfunction $${part}() { return $${part}.exports ??= ${body} }\n`);
   }
   // The loader gives its own `$part`. This one serves where Node loads the file whole.
-  const loaders = [...used].map((name) => `${name}: $${name}`).join(", ");
+  const loaders = parts.map(([{ part }]) => `${part}: $${part}`).join(", ");
   sections.push(`//# part loader;\nfunction $part(name) { return { ${loaders} }[name]() }\n`);
   await mkdir(dirname(outfile), { recursive: true });
   await writeFile(outfile, sections.join(""));
 }
 
-function requireFunctions(name, exports) {
-  const other = Object.keys(exports).find(
-    (key) => typeof exports[key] !== "function" || /^class\b/.test(exports[key]),
+/** The parts that a program reaches, each as a list of those of its files, with the names that they export. */
+async function partsIn(options) {
+  const { outputs } = (await build({ ...options, metafile: true, write: false })).metafile;
+  const { inputs } = Object.values(outputs)[0];
+  const parts = Object.entries(PARTS).map(([part, files]) =>
+    Promise.all(
+      files
+        .filter((file) => file in inputs)
+        .map(async (file) => ({ part, path: resolve(file), names: await exportsOf(file) })),
+    ),
   );
-  if (other) throw new Error(`${PARTS[name]} is a part, so it cannot export ${other}, which is no function.`);
-}
-
-/** Gives whoever imports a part stand-ins for its functions, and adds its name to `used`. */
-function deferring(used) {
-  return {
-    name: "deferring",
-    setup(bundler) {
-      for (const [name, file] of Object.entries(PARTS)) {
-        if (bundler.initialOptions.entryPoints[0] === file) continue;
-        bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-          if (path !== resolve(file)) return undefined;
-          used.add(name);
-          const standIn = (key) => `export const ${key} = (...args) => $part("${name}").${key}(...args);`;
-          return { contents: (await exportsOf(file)).map(standIn).join("\n") };
-        });
-      }
-    },
-  };
+  return (await Promise.all(parts)).filter((files) => files.length > 0);
 }
 
 async function exportsOf(file) {
   const { metafile } = await build({ entryPoints: [file], format: "esm", metafile: true, write: false });
   return Object.values(metafile.outputs)[0].exports;
+}
+
+function requireFunctions(part, exports) {
+  const other = Object.keys(exports).find((name) => typeof exports[name] !== "function");
+  if (other) throw new Error(`The part "${part}" cannot export ${other}, which is no function or class.`);
+}
+
+/** Gives whoever imports a part's file stand-ins for what it exports. A name with a capital is a class. */
+function deferring({ part, path, names }) {
+  const standIn = (name) =>
+    `export function ${name}(...args) { return ${/^[A-Z]/.test(name) ? "new " : ""}($part("${part}").${name})(...args) }`;
+  return {
+    name: "deferring",
+    setup(bundler) {
+      bundler.onLoad({ filter: /\.ts$/ }, (file) =>
+        file.path === path ? { contents: names.map(standIn).join("\n") } : undefined,
+      );
+    },
+  };
 }

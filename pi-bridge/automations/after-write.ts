@@ -9,7 +9,7 @@ import { MAX_FILES } from "../rules/touches.ts";
 import { readBytes, targetAt } from "../shell/files/disk.ts";
 import { actionOf, enabled, type AutomationOf } from "./automation.ts";
 import { bytesOf, restore } from "./restore.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 
 /** A larger file is compared by its time. */
 const MAX_COMPARED_BYTES = 2 ** 20;
@@ -30,19 +30,19 @@ interface Triggers {
 
 /** The `after` and `run` automations: a command, such as a formatter, for every file that a call changed. */
 export class AfterWrite {
-  readonly #parts: Parts;
+  readonly #shared: Shared;
   readonly #commands: Commands;
   /** Which files a call writes is worked out before it runs, while its globs still mean the same. */
   readonly #jobs = new Map<string, Job[]>();
   #triggers: Triggers | undefined;
 
-  constructor(parts: Parts, commands: Commands) {
-    this.#parts = parts;
+  constructor(shared: Shared, commands: Commands) {
+    this.#shared = shared;
     this.#commands = commands;
   }
 
   onCall(call: ToolCall): void {
-    const book = this.#parts.policy.latest;
+    const book = this.#shared.policy.latest;
     if (this.#triggers?.book !== book) this.#triggers = triggersOf(book);
     const { automations, evaluator } = this.#triggers;
     if (automations.size === 0) return;
@@ -50,7 +50,7 @@ export class AfterWrite {
     const jobs = candidates.flatMap(({ rule, written = [] }) => {
       const automation = automations.get(rule);
       if (!automation) return [];
-      if (written.length >= MAX_FILES) this.#parts.terminal.warnOf(automation.name, TOO_MANY);
+      if (written.length >= MAX_FILES) this.#shared.terminal.warnOf(automation.name, TOO_MANY);
       return written
         .map(normalize)
         .map((file) => ({ automation, file, before: isFileTool(call) ? undefined : printOf(file) }));
@@ -66,7 +66,7 @@ export class AfterWrite {
     const reports: string[] = [];
     for (const job of due) {
       // Pi's own queue keeps a parallel edit of the same file from meeting the command.
-      const report = await this.#parts.host.withFileMutationQueue(job.file, () => this.#run(job, call));
+      const report = await this.#shared.host.withFileMutationQueue(job.file, () => this.#run(job, call));
       if (report) reports.push(report);
     }
     return reports;
@@ -78,7 +78,7 @@ export class AfterWrite {
   }
 
   async #run({ automation, file }: Job, call: ToolCall): Promise<string | undefined> {
-    const { hits, terminal, layout } = this.#parts;
+    const { hits, terminal, layout } = this.#shared;
     const written = await bytesOf(file);
     if (!written) return undefined;
 

@@ -1,17 +1,17 @@
 import { runInNewContext } from "node:vm";
 import { alternatives, type Entry } from "../rules/model.ts";
 import { actionOf, enabled } from "./automation.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 
 const PLACEHOLDER = "[redacted]";
 /** A pattern can backtrack without end, and only a script's time limit can stop it. */
 const TIME_LIMIT_MS = 2000;
 
 /** The user's input without its secrets, or nothing if it must be held back. */
-export function redact(input: string, { policy, hits, terminal }: Parts): string | undefined {
+export function redact(input: string, { policy, hits, terminal }: Shared): string | undefined {
   let text = input;
   // A project's pattern must not break up a secret before a personal one has seen it.
-  for (const automation of enabled(policy.current(), "redact").sort(personalFirst)) {
+  for (const automation of enabled(policy.latest, "redact").sort(personalFirst)) {
     let count = 0;
     const replace = (): void => {
       for (const source of alternatives(automation.redact)) {

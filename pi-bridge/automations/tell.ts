@@ -8,7 +8,7 @@ import type { HitLog } from "../ladder/hit-log.ts";
 import type { Policy } from "../policy/policy.ts";
 import { alternatives } from "../rules/model.ts";
 import { actionOf, enabled } from "./automation.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 
 /** Pi's own sections, which one of the same name would replace. */
 const RESERVED = /^(preamble|tools|rules|docs|addendum|project_context|skills|model|cwd)$/;
@@ -24,7 +24,7 @@ export class Conventions {
   #standing = new Map<string, string>();
   #following = false;
 
-  constructor({ pi, policy, hits }: Parts) {
+  constructor({ pi, policy, hits }: Shared) {
     this.#pi = pi;
     this.#policy = policy;
     this.#hits = hits;

@@ -2,12 +2,12 @@ import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { ToolCall } from "../ladder/firing.ts";
 import { textOf } from "../text.ts";
 import { actionOf, enabled } from "./automation.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 
 type Content = ToolResultEvent["content"];
 
 /** The head and tail of a long result, with its images. One that this would not shorten is given back as it is. */
-export function truncate(content: Content, call: ToolCall, { policy, hits }: Parts): Content {
+export function truncate(content: Content, call: ToolCall, { policy, hits }: Shared): Content {
   const [tightest] = enabled(policy.latest, "truncate").sort((a, b) => a.truncate - b.truncate);
   if (!tightest) return content;
   const text = textOf(content);

@@ -2,22 +2,22 @@ import type { Scope } from "../layout.ts";
 import type { Probes } from "../rules/evaluator.ts";
 import { messageOf, oneLine } from "../text.ts";
 import { gitStatus, uncommittedFiles, type Status } from "./git-status.ts";
-import { reportOf, runCommand, WINDOWS, type CommandResult } from "./run.ts";
-import type { Parts } from "../parts.ts";
+import { reportOf, runCommand, type CommandResult } from "./run.ts";
+import type { Shared } from "../shared.ts";
 
 /** Runs rules' commands at the project's root, with progress in Pi's footer, and only where the project is trusted. */
 export class Commands {
-  readonly #parts: Parts;
+  readonly #shared: Shared;
   #stopping = new AbortController();
   readonly #running = new Set<{ label: string }>();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(shared: Shared) {
+    this.#shared = shared;
   }
 
   /** Runs a script in the shell that Pi gives the agent, after the same prefix. It never rejects. */
   async run(scope: Scope, label: string, script: string, parsed = false): Promise<CommandResult> {
-    const { host, pi, policy, trust, layout } = this.#parts;
+    const { host, pi, policy, trust, layout } = this.#shared;
     const progress = { label };
     try {
       if (!trust.runsCommandsOf(scope))
@@ -32,7 +32,7 @@ export class Commands {
       const { shell } = host.getShellConfig(settings.getShellPath());
       const prefix = settings.getShellCommandPrefix();
       return await runCommand([shell, "-c", prefix ? `${prefix}\n${script}` : script], {
-        bash: WINDOWS ? shell : host.getShellConfig().shell,
+        bash: process.platform === "win32" ? shell : host.getShellConfig().shell,
         cwd: layout.root,
         timeoutMs: policy.latest.commandMs(scope),
         signal: this.signal(),
@@ -60,7 +60,7 @@ export class Commands {
     return (scope) => ({
       unfinished,
       uncommitted: (places) =>
-        uncommittedFiles(this.#parts.layout.root, places, (folder) => statusIn(scope, folder)),
+        uncommittedFiles(this.#shared.layout.root, places, (folder) => statusIn(scope, folder)),
       passes: (command) =>
         once(`${scope} ${command}`, async () => {
           const result = await this.run(scope, command, command);
@@ -72,7 +72,7 @@ export class Commands {
 
   /** Aborts when the commands that are running now must stop. */
   signal(): AbortSignal {
-    const { signal } = this.#parts.ctx;
+    const { signal } = this.#shared.ctx;
     return signal ? AbortSignal.any([signal, this.#stopping.signal]) : this.#stopping.signal;
   }
 
@@ -84,7 +84,7 @@ export class Commands {
 
   #showProgress(): void {
     const [first] = this.#running;
-    this.#parts.terminal.setStatus(
+    this.#shared.terminal.setStatus(
       "hooklens-command",
       () => first && `Hooklens: running ${oneLine(first.label, 60)}…`,
     );

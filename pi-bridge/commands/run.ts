@@ -27,7 +27,7 @@ export interface CommandResult {
 const OUTPUT_TAIL = 4000;
 const MAX_DATA = 64 * 2 ** 20;
 
-export const WINDOWS = process.platform === "win32";
+const WINDOWS = process.platform === "win32";
 
 /**
  * The watchdog reads a pipe that only Pi holds. However Pi ends, the pipe closes and the whole group goes with it. The

@@ -4,25 +4,24 @@ import { LEVEL_OF_VOICE, VOICES, type Saying } from "../hit.ts";
 import { firingOf, wordsFor, type Firing, type ToolCall } from "../ladder/firing.ts";
 import type { Ruling } from "../ladder/ladder.ts";
 import { blocks } from "../levels.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 import { DECLARED_RULES, type HandlerRecord } from "../protocol.ts";
 import type { Candidate } from "../rules/evaluator.ts";
 import { alternatives, RULES_FILE } from "../rules/model.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
 import { clip, messageOf } from "../text.ts";
-import { now } from "../trace/recorder.ts";
 import { OWN_MESSAGE } from "../trace/runner.ts";
 import { FINISH, type RunProgress } from "./progress.ts";
 import { settle } from "./settle.ts";
 
 /** Holds calls, and the agent's finishing, to the rules in the rules files. */
 export class DeclaredRules {
-  readonly #parts: Parts;
+  readonly #shared: Shared;
   readonly #commands: Commands;
   readonly #progress: RunProgress;
 
-  constructor(parts: Parts, commands: Commands, progress: RunProgress) {
-    this.#parts = parts;
+  constructor(shared: Shared, commands: Commands, progress: RunProgress) {
+    this.#shared = shared;
     this.#commands = commands;
     this.#progress = progress;
   }
@@ -32,14 +31,14 @@ export class DeclaredRules {
    * and for those there is nothing to wait for.
    */
   onCall(call: ToolCall, event: "tool_call" | "user_bash"): Promise<Ruling["block"]> | undefined {
-    const { policy } = this.#parts;
+    const { policy, recorder } = this.#shared;
     const byAgent = event === "tool_call";
     const record: HandlerRecord = {
       kind: "handler",
       event,
       hook: DECLARED_RULES,
       handler: 0,
-      at: now(),
+      at: recorder.now(),
       ms: 0,
       callId: byAgent ? call.id : undefined,
     };
@@ -63,7 +62,7 @@ export class DeclaredRules {
 
   /** Sends the agent back at most once for each prompt. A rule that still holds after that only warns. */
   async onFinish(event: AgentBeforeSettleEvent): Promise<BoundaryResult | undefined> {
-    const { policy, hits, terminal } = this.#parts;
+    const { policy, hits, terminal } = this.#shared;
     if (event.outcome !== "completed") return undefined;
     const { evaluator, rules } = policy.current();
     if (!rules.some(({ when }) => alternatives(when).some(({ finishes }) => finishes))) return undefined;
@@ -93,7 +92,7 @@ export class DeclaredRules {
   }
 
   #settle(candidates: readonly Candidate[], call?: ToolCall): Promise<Firing[]> {
-    const { evaluator } = this.#parts.policy.latest;
+    const { evaluator } = this.#shared.policy.latest;
     return settle(
       candidates,
       this.#commands.probes(() => this.#progress.alongside(call, evaluator)),
@@ -102,14 +101,15 @@ export class DeclaredRules {
 
   async #climb(firings: Firing[], call: ToolCall, record: HandlerRecord): Promise<Ruling["block"]> {
     if (firings.length === 0) return this.#close(record);
-    const { block, waitedMs } = await this.#parts.ladder.apply(firings, { event: record.event, call });
+    const { block, waitedMs } = await this.#shared.ladder().apply(firings, { event: record.event, call });
     this.#close(Object.assign(record, { said: firings.map(sayingOf), waitedMs, blocked: block && true }));
     return block;
   }
 
   #close(record: HandlerRecord): undefined {
-    record.ms = now() - record.at;
-    this.#parts.recorder.add(record);
+    const { recorder } = this.#shared;
+    record.ms = recorder.now() - record.at;
+    recorder.add(record);
   }
 }
 

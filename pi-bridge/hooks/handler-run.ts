@@ -6,18 +6,17 @@ import type { Firing, Occasion } from "../ladder/firing.ts";
 import type { Asker, Reply } from "../ladder/prompts.ts";
 import { hookName } from "../layout.ts";
 import type { Level } from "../levels.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 import type { HandlerRecord, Question } from "../protocol.ts";
 import { clip, messageOf } from "../text.ts";
 import { summarise } from "../trace/describe.ts";
-import { now } from "../trace/recorder.ts";
 import type { Handler } from "../trace/runner.ts";
 import { settleEchoes } from "./echoes.ts";
 import { heardContext, type Ear } from "./heard-context.ts";
 import { Hearing, levelOf, messageFrom } from "./hearing.ts";
-import type { Hook } from "./hook.ts";
 import { inputRewrite, outline, resultRewrite } from "./rewrite.ts";
-import { frameOf, labelled } from "./stack.ts";
+import { recordOf, type HookEvent, type Site } from "./site.ts";
+import { deepStack, frameOf, labelled } from "./stack.ts";
 import { verdictIn } from "./verdict.ts";
 
 const MAX_SAYINGS = 20;
@@ -25,30 +24,14 @@ const MAX_SAYING_LENGTH = 2000;
 
 let runs = 0;
 
-/** One handler of one hook. */
-export interface Site {
-  hook: Hook;
-  event: string;
-  handler: number;
-}
-
-/** The fields of Pi's events that matter here. */
-export interface HookEvent {
-  toolCallId?: string;
-  toolName?: string;
-  input?: Record<string, unknown>;
-  content?: unknown;
-  entries?: unknown[];
-}
-
 type Ending = { returned: unknown } | { threw: unknown };
 
 /** One run of a hook's handler: what it says is recorded, and held to any level set from outside. */
 export class HandlerRun implements Ear {
   readonly site: Site;
   /** The name by which this run shows in a stack trace. */
-  readonly label = `hooklens-run-${++runs}-`;
-  readonly #parts: Parts;
+  readonly #label = `hooklens-run-${++runs}-`;
+  readonly #shared: Shared;
   readonly #event: HookEvent;
   readonly #occasion: Occasion;
   readonly #hearing: Hearing;
@@ -57,29 +40,28 @@ export class HandlerRun implements Ear {
   readonly #heldNotices: (() => void)[] = [];
   /** The hit that was shown while its dialog was open, and how that dialog ended. */
   #asked: { hit: Hit; reply?: Reply } | undefined;
-  /** A hook may keep its context. What it says through it later belongs to the run that is saying it, if any. */
-  readonly #runOnStack: () => HandlerRun | undefined;
+  readonly #running: ReadonlySet<HandlerRun>;
   #over = false;
   #hasWarned = false;
 
   constructor(
-    parts: Parts,
+    shared: Shared,
     site: Site,
     event: HookEvent,
     adjustments: readonly Adjustment[],
-    runOnStack: () => HandlerRun | undefined,
+    running: ReadonlySet<HandlerRun>,
   ) {
     const { toolCallId: id, toolName: tool = "", input } = event;
     this.site = site;
-    this.#parts = parts;
+    this.#shared = shared;
     this.#event = event;
-    this.#runOnStack = runOnStack;
+    this.#running = running;
     this.#hearing = new Hearing(adjustments);
     this.#occasion = {
       event: site.event,
-      call: id !== undefined && input ? { id, tool, input, cwd: parts.ctx.cwd } : undefined,
+      call: id !== undefined && input ? { id, tool, input, cwd: shared.ctx.cwd } : undefined,
     };
-    this.#record = recordOf(site, event);
+    this.#record = recordOf(site, event, shared.recorder.now());
   }
 
   async run(handler: Handler, ctx: ExtensionContext): Promise<unknown> {
@@ -87,19 +69,19 @@ export class HandlerRun implements Ear {
     const before = this.#holdsCall ? outline(input) : (entries?.slice() ?? outline(content));
     let ending: Ending;
     try {
-      ending = { returned: await labelled(this.label, () => handler(this.#event, heardContext(ctx, this))) };
+      ending = { returned: await labelled(this.#label, () => handler(this.#event, heardContext(ctx, this))) };
     } catch (error) {
       ending = { threw: error };
     }
-    this.#record.ms = now() - this.#record.at;
+    this.#record.ms = this.#shared.recorder.now() - this.#record.at;
 
     try {
       ending = "threw" in ending ? this.#hearThrow(ending.threw) : this.#hearReturn(ending.returned, before);
       this.#close(ending, before);
       if (this.#hearing.taken.size > 0) ending = (await this.#applyAdjustments()) ?? ending;
-      this.#parts.recorder.add(this.#record);
+      this.#shared.recorder.add(this.#record);
     } catch (error) {
-      this.#parts.terminal.warn(
+      this.#shared.terminal.warn(
         `${hookName(this.site.hook.file)} ran, but could not be followed: ${messageOf(error)}`,
       );
       // In `tool_call` a throw blocks the call, which is right for a rule that may have been raised.
@@ -147,7 +129,7 @@ export class HandlerRun implements Ear {
     terminal: Asker,
     options: ExtensionUIDialogOptions = {},
   ): Promise<string | undefined> {
-    const { ctx, hits, prompts, policy } = this.#parts;
+    const { ctx, hits, prompts, policy } = this.#shared;
     if (!ctx.hasUI && !this.#holdsCall) return undefined;
     if (!this.#over) {
       this.#asked ??= { hit: hits.draft(this.#firing(this.#hearing.standing), this.#occasion) };
@@ -167,6 +149,12 @@ export class HandlerRun implements Ear {
 
   get #holdsCall(): boolean {
     return this.site.event === "tool_call" && !this.#over;
+  }
+
+  /** A hook may keep its context. What it says through it later belongs to the run that is saying it, if any. */
+  #runOnStack(): HandlerRun | undefined {
+    const stack = deepStack();
+    return [...this.#running].findLast((run) => stack.includes(run.#label));
   }
 
   /** A throw in `tool_call` blocks the call. */
@@ -206,10 +194,10 @@ export class HandlerRun implements Ear {
     if (hearing.all.length > 0) record.said = bounded(hearing.all);
     if (hearing.standing.length === 0) return;
 
-    const hit = this.#parts.hits.draft(this.#firing(hearing.standing), this.#occasion);
+    const hit = this.#shared.hits.draft(this.#firing(hearing.standing), this.#occasion);
     const { hit: { id } = hit, reply } = this.#asked ?? {};
     const outcome = record.blocked ? "blocked" : "ran";
-    this.#parts.hits.publish({ ...hit, id, outcome, answer: reply && answerOf(reply, record.blocked) });
+    this.#shared.hits.publish({ ...hit, id, outcome, answer: reply && answerOf(reply, record.blocked) });
   }
 
   /** Does what each adjusted level says, in place of what the handler said. */
@@ -218,7 +206,9 @@ export class HandlerRun implements Ear {
     const firings = [...this.#hearing.taken].map(([{ rule, level, says }, said]) =>
       this.#firing(said, level, says && rule),
     );
-    const { block, waitedMs = 0 } = await this.#parts.ladder.apply(firings, this.#occasion, record.blocked);
+    const { block, waitedMs = 0 } = await this.#shared
+      .ladder()
+      .apply(firings, this.#occasion, record.blocked);
     record.ms += waitedMs;
     record.waitedMs = (record.waitedMs ?? 0) + waitedMs;
     if (!block || record.blocked) return undefined;
@@ -231,11 +221,6 @@ export class HandlerRun implements Ear {
     const origin = { file: hook.file, handler, said: bounded(said) };
     return { kind: "hook", rule, scope: hook.scope, level, message: messageFrom(said), hook: origin };
   }
-}
-
-/** The record of a handler that starts now. */
-export function recordOf({ hook, event, handler }: Site, { toolCallId }: HookEvent): HandlerRecord {
-  return { kind: "handler", event, callId: toolCallId, hook: hook.file, handler, at: now(), ms: 0 };
 }
 
 /** The last sayings are kept, since the verdict comes last. */

@@ -2,24 +2,22 @@ import { dirname, parse, sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Adjustment } from "../adjustment.ts";
 import { blocks } from "../levels.ts";
-import type { Parts } from "../parts.ts";
+import type { Shared } from "../shared.ts";
 import { textOf } from "../text.ts";
-import { now } from "../trace/recorder.ts";
 import type { Handler, Loaded } from "../trace/runner.ts";
-import { HandlerRun, recordOf, type HookEvent, type Site } from "./handler-run.ts";
+import { HandlerRun } from "./handler-run.ts";
 import { Hook } from "./hook.ts";
-import { deepStack } from "./stack.ts";
-import { verdictIn } from "./verdict.ts";
+import { recordOf, type HookEvent, type Site } from "./site.ts";
 
 /** Stands between Pi and other extensions' handlers. */
 export class HookWatcher {
   readonly hooks: Hook[] = [];
-  readonly #parts: Parts;
+  readonly #shared: Shared;
   readonly #running = new Set<HandlerRun>();
   #closed = false;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(shared: Shared) {
+    this.#shared = shared;
   }
 
   watch(loaded: Loaded): (event: string, index: number, handler: Handler) => Handler {
@@ -49,9 +47,7 @@ export class HookWatcher {
   }
 
   async #run(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
-    const run = new HandlerRun(this.#parts, site, event, this.#adjustmentsFor(site), () =>
-      this.#runOnStack(),
-    );
+    const run = new HandlerRun(this.#shared, site, event, this.#adjustmentsFor(site), this.#running);
     this.#running.add(run);
     try {
       return await run.run(handler, ctx);
@@ -60,24 +56,24 @@ export class HookWatcher {
     }
   }
 
-  #runOnStack(): HandlerRun | undefined {
-    const stack = deepStack();
-    return [...this.#running].findLast(({ label }) => stack.includes(label));
-  }
-
   /** Pi's own extensions hold no rules of the user's, so they are only timed. */
-  async #time(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): Promise<unknown> {
-    const record = recordOf(site, event);
-    const result = await handler(event, ctx);
-    record.ms = now() - record.at;
-    if (verdictIn(site.event, result, undefined)?.voice === "block") record.blocked = true;
-    this.#parts.recorder.add(record);
-    return result;
+  #time(site: Site, handler: Handler, event: HookEvent, ctx: ExtensionContext): unknown {
+    const { recorder } = this.#shared;
+    const record = recordOf(site, event, recorder.now());
+    const close = (result: unknown): unknown => {
+      record.ms = recorder.now() - record.at;
+      const { block, cancel } = (result ?? {}) as { block?: unknown; cancel?: unknown };
+      if (block || cancel) record.blocked = true;
+      recorder.add(record);
+      return result;
+    };
+    const result = handler(event, ctx);
+    return result instanceof Promise ? result.then(close) : close(result);
   }
 
   /** A stored level counts only in the rules file of its hook's own scope, so a project cannot weaken a personal hook. */
   #adjustmentsFor({ hook, event, handler }: Site): Adjustment[] {
-    const { storedLevels } = this.#parts.policy.forEvent;
+    const { storedLevels } = this.#shared.policy.forEvent;
     const stored = storedLevels.filter((level) => level.hook === hook.file && level.scope === hook.scope);
     // A level that is stored on top of a source edit also decides what the handler as loaded says.
     const edited = hook.adjustments.map((adjustment) => {

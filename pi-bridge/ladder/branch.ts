@@ -1,4 +1,5 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { hitIn, type Hit } from "../hit.ts";
 
 /** The entries of the session's current branch, newest first. Compaction adds an entry and removes none. */
 export function* backwards({ sessionManager }: ExtensionContext): Generator<SessionEntry> {
@@ -13,4 +14,10 @@ export function currentTurn(ctx: ExtensionContext): string | undefined {
     if (entry.type === "message" && entry.message.role === "assistant") return entry.id;
   }
   return undefined;
+}
+
+/** The hits of every branch. Pi holds the session's entries anyway, so the bridge keeps none of its own and can lose none. */
+export function storedHits({ sessionManager }: ExtensionContext): Hit[] {
+  const hits = sessionManager.getEntries().flatMap((entry) => hitIn(entry) ?? []);
+  return [...new Map(hits.map((hit) => [hit.id, hit])).values()];
 }

@@ -1,3 +1,4 @@
+import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Hit } from "../hit.ts";
 import type { Call } from "../rules/call.ts";
 import type { Match } from "../rules/evaluator.ts";
@@ -20,6 +21,13 @@ export interface ToolCall extends Call {
 export interface Occasion {
   event: string;
   call?: ToolCall | undefined;
+}
+
+export function callOf(
+  { toolCallId, toolName, input }: ToolCallEvent | ToolResultEvent,
+  { cwd }: ExtensionContext,
+): ToolCall {
+  return { id: toolCallId, tool: toolName, input, cwd };
 }
 
 export function firingOf({ rule, why, files, output }: Match): Firing {

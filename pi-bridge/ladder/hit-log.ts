@@ -28,8 +28,8 @@ interface OpenCall {
 export class HitLog {
   readonly #sinks: HitSinks;
   readonly #open = new Map<string, OpenCall>();
-  readonly #prefix = crypto.randomUUID().slice(-12);
   readonly #waiting = new Map<string, Hit>();
+  #prefix: string | undefined;
   #drafted = 0;
   /** How many hits have been published since the session started or reloaded. */
   count = 0;
@@ -50,6 +50,7 @@ export class HitLog {
       0,
       MAX_PLACES,
     );
+    this.#prefix ??= crypto.randomUUID().slice(-12);
     return {
       format: HIT_FORMAT,
       id: `${this.#prefix}-${this.#drafted++}`,

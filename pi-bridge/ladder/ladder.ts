@@ -1,13 +1,11 @@
-import type { ExtensionAPI, ExtensionContext, ToolCallEventResult } from "@earendil-works/pi-coding-agent";
+import type { ToolCallEventResult } from "@earendil-works/pi-coding-agent";
 import type { Answer, Hit } from "../hit.ts";
 import { strictest } from "../levels.ts";
-import type { Policy } from "../policy/policy.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Shared } from "../shared.ts";
 import { OWN_MESSAGE } from "../trace/runner.ts";
 import { currentTurn } from "./branch.ts";
 import { wordsFor, type Firing, type Occasion, type ToolCall } from "./firing.ts";
-import type { HitLog } from "./hit-log.ts";
-import { allows, type Overrides } from "./overrides.ts";
+import { allows, Overrides } from "./overrides.ts";
 
 export interface Ruling {
   /** Set when the call is refused. */
@@ -16,29 +14,21 @@ export interface Ruling {
   waitedMs?: number;
 }
 
-export interface LadderParts {
-  pi: ExtensionAPI;
-  ctx: ExtensionContext;
-  terminal: Terminal;
-  policy: Policy;
-  hits: HitLog;
-}
-
 /** What each rung does. Every rule that fired records a hit, and the strictest decides. */
 export class Ladder {
-  readonly #parts: LadderParts;
+  readonly #shared: Shared;
   readonly #overrides: Overrides;
   #reminded = { turn: undefined as string | undefined, texts: new Set<string>() };
 
-  constructor(parts: LadderParts, overrides: Overrides) {
-    this.#parts = parts;
-    this.#overrides = overrides;
+  constructor(shared: Shared) {
+    this.#shared = shared;
+    this.#overrides = new Overrides(shared.ctx, shared.prompts);
   }
 
   /** `refused` says that something else has blocked the call already, so there is nothing to ask. */
   async apply(all: readonly Firing[], occasion: Occasion, refused = false): Promise<Ruling> {
     const firings = all.filter(({ level }) => level !== "off");
-    const drafts = new Map(firings.map((firing) => [firing, this.#parts.hits.draft(firing, occasion)]));
+    const drafts = new Map(firings.map((firing) => [firing, this.#shared.hits.draft(firing, occasion)]));
     const top = strictest(firings.map(({ level }) => level));
     const deciding = firings.filter(({ level }) => level === top);
 
@@ -58,8 +48,8 @@ export class Ladder {
     const outcome = refused || ruling.block ? "blocked" : "ran";
     for (const [firing, hit] of drafts) {
       const decided = firing.level === top;
-      this.#parts.hits.publish({ ...hit, outcome, answer: decided ? ruling.answer : undefined });
-      if (!(decided && ruling.asked)) this.#parts.terminal.warnOf(firing.rule, firing.message);
+      this.#shared.hits.publish({ ...hit, outcome, answer: decided ? ruling.answer : undefined });
+      if (!(decided && ruling.asked)) this.#shared.terminal.warnOf(firing.rule, firing.message);
       if (firing.level === "append-context" && outcome === "ran") this.#remind(firing);
     }
 
@@ -70,7 +60,7 @@ export class Ladder {
       deciding.some(({ abort }) => abort)
     ) {
       ruling.block.terminate = true;
-      this.#parts.ctx.abort();
+      this.#shared.ctx.abort();
     }
     return ruling;
   }
@@ -80,7 +70,7 @@ export class Ladder {
     call: ToolCall,
     hits: Hit[],
   ): Promise<Ruling & { answer: Answer; asked: boolean }> {
-    const { policy, hits: log } = this.#parts;
+    const { policy, hits: log } = this.#shared;
     const started = performance.now();
     let answer = this.#overrides.standing(firings, call);
     const asking = !answer;
@@ -101,7 +91,7 @@ export class Ladder {
 
   /** The message lands after this turn's results, at the end of the next request, once however many calls earned it. */
   #remind(firing: Firing): void {
-    const { pi, ctx } = this.#parts;
+    const { pi, ctx } = this.#shared;
     const turn = ctx.isIdle() ? crypto.randomUUID() : currentTurn(ctx);
     if (turn !== this.#reminded.turn) this.#reminded = { turn, texts: new Set() };
     const content = wordsFor([firing]);

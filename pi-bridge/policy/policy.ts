@@ -15,7 +15,7 @@ const MAX_ANNOUNCEMENT = 1000;
 const LAST_RULES = Symbol.for(`hooklens.lastRules ${VERSION}`);
 const handover = globalThis as { [LAST_RULES]?: Rulebook | undefined };
 
-export interface PolicyParts {
+interface Needs {
   layout: Layout;
   trust: Trust;
   terminal: Terminal;
@@ -34,7 +34,7 @@ export class Policy {
   #isFresh = false;
   #reported = new Set<string>();
 
-  constructor({ layout, trust, terminal, parse }: PolicyParts, onChange: () => void) {
+  constructor({ layout, trust, terminal, parse }: Needs, onChange: () => void) {
     this.#layout = layout;
     this.#trust = trust;
     this.#terminal = terminal;

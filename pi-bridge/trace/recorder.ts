@@ -6,16 +6,6 @@ import type { TraceRecord } from "../protocol.ts";
 const BUFFER_BYTES = 3 * 2 ** 20;
 const RECORD_BYTES = 250;
 
-let origin = performance.timeOrigin;
-
-/** Milliseconds since the epoch, with a fraction. The fine clock stops while the machine sleeps, so it is set again. */
-export function now(): number {
-  const elapsed = performance.now();
-  const drift = Date.now() - (origin + elapsed);
-  if (Math.abs(drift) > 2) origin += drift;
-  return origin + elapsed;
-}
-
 /** Records in order, with each run of a streaming event folded into its first record. */
 export class RecordList {
   readonly records: TraceRecord[] = [];
@@ -48,6 +38,7 @@ export class Recorder {
   readonly #onRecord: (record: TraceRecord) => void;
   readonly #list = new RecordList();
   #bytes = 0;
+  #origin = performance.timeOrigin;
 
   constructor(onRecord: (record: TraceRecord) => void) {
     this.#onRecord = onRecord;
@@ -55,6 +46,14 @@ export class Recorder {
 
   get records(): readonly TraceRecord[] {
     return this.#list.records;
+  }
+
+  /** Milliseconds since the epoch, with a fraction. The fine clock stops while the machine sleeps, so it is set again. */
+  now(): number {
+    const elapsed = performance.now();
+    const drift = Date.now() - (this.#origin + elapsed);
+    if (Math.abs(drift) > 2) this.#origin += drift;
+    return this.#origin + elapsed;
   }
 
   add(record: TraceRecord): void {

@@ -10,7 +10,7 @@ import type { Terminal } from "./terminal.ts";
 import type { Recorder } from "./trace/recorder.ts";
 
 /** What the pieces of one session's bridge share. */
-export interface Parts {
+export interface Shared {
   host: Host;
   pi: ExtensionAPI;
   ctx: ExtensionContext;
@@ -21,5 +21,6 @@ export interface Parts {
   recorder: Recorder;
   hits: HitLog;
   prompts: Prompts;
-  ladder: Ladder;
+  /** Made at the first hit. */
+  ladder(this: void): Ladder;
 }

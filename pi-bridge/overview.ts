@@ -1,25 +1,11 @@
-/** What Pi's footer and `/hooklens` show. */
+/** What `/hooklens` shows. */
 import type { Hit } from "./hit.ts";
 import { hookName } from "./layout.ts";
 import type { LoadedHook, SessionState } from "./protocol.ts";
-import { SELF_GUARD } from "./rules/model.ts";
 import type { Rulebook } from "./rules/rulebook.ts";
 import { located, oneLine, plural } from "./text.ts";
+import { untracedWarning } from "./trace/public-events.ts";
 import { VERSION } from "./version.ts";
-
-export interface Tally {
-  hooks: number;
-  hits: number;
-  paired: boolean;
-}
-
-export function footer(book: Rulebook, { hooks, hits, paired }: Tally): string {
-  const rules = book.rules.filter(({ level, name }) => level !== "off" && name !== SELF_GUARD).length;
-  const automations = book.automations.filter(({ enabled }) => enabled !== false).length;
-  const counts = { rule: rules + automations, hook: hooks, hit: hits, problem: book.problems.length };
-  const parts = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []));
-  return `Hooklens: ${[...parts, paired ? "paired" : "no editor"].join(" · ")}`;
-}
 
 export function overview(book: Rulebook, state: SessionState, hits: readonly Hit[], paired: boolean): string {
   const counts = Map.groupBy(hits, (hit) => hit.hook?.file ?? `${hit.scope} ${hit.rule}`);
@@ -49,13 +35,9 @@ export function overview(book: Rulebook, state: SessionState, hits: readonly Hit
     ...aligned(rows),
     ...book.problems.map(located),
     ...(state.trusted ? [] : ["Pi does not trust this project, so only personal rules are in force."]),
-    ...(state.tracing ? [] : [UNTRACED]),
+    ...(state.tracing ? [] : [untracedWarning()]),
   ].join("\n");
 }
-
-export const UNTRACED =
-  "This Pi's internals are not the ones that Hooklens knows. Declared rules hold, and hand-written hooks run as " +
-  "written, but their hits are not seen and stored levels do not apply. Upgrade Hooklens.";
 
 function aboutHook({ file, scope, events, pending }: LoadedHook, { storedLevels }: Rulebook): string {
   const stored = storedLevels.filter((level) => level.hook === file && level.scope === scope);

@@ -5,7 +5,6 @@
 import { addTo } from "../maps.ts";
 import type { Run } from "../shell/effects.ts";
 import type { Evidence, RunMatch } from "./conditions.ts";
-import { takesFiles } from "./runs.ts";
 import type { Touch } from "./touches.ts";
 
 const KEYS = ["runs", "writes", "reads"] as const;
@@ -56,16 +55,15 @@ class Excused {
     return { ...match, runs, writes: files("writes"), reads: files("reads") };
   }
 
-  #coversRun({ run, pattern }: RunMatch): boolean {
-    const named = this.#runs.get(run)?.map((exception) => exception.pattern.filesNamedIn(run)) ?? [];
+  #coversRun({ run, pattern: { parsed } }: RunMatch): boolean {
+    const exceptions = this.#runs.get(run);
     const touches = this.#touching.has(run);
-    if (named.includes(undefined) || (touches && !takesFiles(run))) return true;
-    if (named.length === 0 && !touches) return false;
-    const words = new Set(named.flat());
-    const isExcused = (word: string): boolean =>
-      words.has(word) ||
-      (touches && Object.values(this.#files).some((files) => files.has(pattern.fileAt(word, run))));
-    return (pattern.filesNamedIn(run) ?? run.invocation.operands).every(isExcused);
+    if (!exceptions && !touches) return false;
+    const named = new Set(exceptions?.flatMap(({ pattern }) => pattern.parsed.itemsIn(run)));
+    const isExcused = (item: string): boolean =>
+      named.has(item) ||
+      (touches && Object.values(this.#files).some((files) => files.has(parsed.fileAt(item, run))));
+    return parsed.itemsIn(run).every(isExcused);
   }
 
   #hasPhrase(part: Run | Touch): boolean {

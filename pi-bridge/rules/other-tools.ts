@@ -20,8 +20,9 @@ const VERBS = {
   copy: /\b(copy|cp)\b/,
   remove: /\b(delete|remove|rm|trash)\b/,
   makeFolder: /\b(mkdir|(create|make) (directory|dir|folder))\b/,
+  replace: /\b(replace|rewrite|substitute)\b/,
   write:
-    /\b((over)?write(file)?|(multi)?edit|patch|replace|append|insert|apply diff)\b|^create$|^(?=.*\bfiles?\b).*\b(create|update|modify|save)\b/,
+    /\b((over)?write(file)?|(multi)?edit|patch|append|insert|apply diff)\b|^create$|^(?=.*\bfiles?\b).*\b(create|update|modify|save)\b/,
   search: /grep\b|\b(rg|search)\b/,
   read: /\b(read(file)?|view|cat|get file contents?)\b/,
 };
@@ -33,6 +34,9 @@ const ONLY_TALK = /\b(todos?|tasks?|plans?|preview)\b/;
 const PATH_KEY = /^((file|relative|absolute|notebook|target) )?(paths?|files?)( in project)?$|^file ?names?$/;
 const SOURCE_KEY = /^(source|src|from|old)( path| file)?$|^((file|relative) )?(paths?|files?)$/;
 const TARGET_KEY = /^(destination|dest|to|new|target)( path| file)?$/;
+const FOLDER_KEY = /^(dir|directory|directories|folders?|root)( path)?$/;
+const GLOB_KEY = /^(globs?|includes?|(file|include|paths include) (pattern|glob)s?)$/;
+const SOUGHT_KEY = /^(pattern|regex|search|find|from|query|needle|old( text| string| str)?)$/;
 const ACTION_KEY = /^(command|action|operation|op|type)$/;
 const PATCH_KEY = /^(patch|patch text|diff|input)$/;
 
@@ -56,13 +60,22 @@ export function deedsOf(
 
   const isAboutFiles = verbIn(name) !== undefined || /\b(files?|filesystem|fs|editor)\b/.test(name);
   if (!isAboutFiles || ONLY_TALK.test(name)) return [];
-  return [...stepsIn(input, verbIn(name))].flatMap(({ verb, under }): Deed[] => {
+  return [...stepsIn(input, verbIn(name))].flatMap(({ verb, under }, _, steps): Deed[] => {
     const paths = under(verb === "move" || verb === "copy" ? SOURCE_KEY : PATH_KEY).flatMap(resolve);
     const like = (words: string[]): Deed[] => [{ like: words, input: text }];
     if (verb === "search") {
       // A search of names takes a `pattern` too, and one of the web a `query`.
       const readsFiles = under(/grep\b|\brg\b/.test(name) ? /^(patterns?|regex)$/ : /^regex$/).length > 0;
       return readsFiles ? like(["rg", "-e", "", ...(paths.length > 0 ? paths : ["."])]) : [];
+    }
+    if (verb === "replace") {
+      const places = paths.length > 0 ? paths : under(FOLDER_KEY).flatMap(resolve);
+      // With no place it goes through the project, if it is about files at all.
+      const isEverywhere =
+        steps.length === 1 && (under(GLOB_KEY).length > 0 || /\b(files|grep|project)\b/.test(name));
+      return places.length > 0 || isEverywhere
+        ? like(replacing(under, places))
+        : under(PATCH_KEY).map(patching);
     }
     if (paths.length > 0) return like(commandFor(verb, paths, under(TARGET_KEY).flatMap(resolve)));
     return verb === "write" ? under(PATCH_KEY).map(patching) : [];
@@ -86,7 +99,7 @@ function* stepsIn(input: Input, usual: Verb | undefined): Generator<Step> {
   }
 }
 
-function commandFor(verb: Exclude<Verb, "search">, paths: string[], targets: string[]): string[] {
+function commandFor(verb: Exclude<Verb, "search" | "replace">, paths: string[], targets: string[]): string[] {
   switch (verb) {
     case "move":
       // With no target it renames something inside the file.
@@ -102,6 +115,12 @@ function commandFor(verb: Exclude<Verb, "search">, paths: string[], targets: str
     case "read":
       return ["cat", ...paths];
   }
+}
+
+function replacing(under: Step["under"], paths: string[]): string[] {
+  const [sought] = under(SOUGHT_KEY);
+  const globs = under(GLOB_KEY).flatMap((glob) => ["-g", glob]);
+  return ["fastmod", ...globs, "--", sought ?? "", "", ...paths];
 }
 
 function patching(patch: string): Deed {

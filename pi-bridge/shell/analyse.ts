@@ -33,7 +33,8 @@ function analyse(source: string, around: Surroundings, follow: (context: Context
   const analysis = new Analysis(around);
   try {
     if (source.length > LIMITS.size) throw new LimitError("size");
-    follow({ analysis, shell: new Interpreter(), scope: new Scope(around), input: noText, by: undefined });
+    const scope = new Scope(around);
+    follow({ analysis, shell: new Interpreter(), scope, input: noText, feeders: [], by: undefined });
   } catch (error) {
     analysis.effects.refusal = refusalOf(error);
   }

@@ -18,17 +18,28 @@ export interface Context {
   shell: Shell;
   scope: Scope;
   input: Text;
+  /** The runs whose output comes here. */
+  feeders: readonly Run[];
   /** The run that is answerable for what happens here. */
   by: Run | undefined;
 }
 
 /** A subshell has a scope of its own. */
-export function inSubshell({ analysis, shell, scope, input, by }: Context, fed = input): Context {
-  return { analysis, shell, scope: new Scope(scope), input: fed, by };
+export function inSubshell({ analysis, shell, scope, input, feeders, by }: Context): Context {
+  return { analysis, shell, scope: new Scope(scope), input, feeders, by };
 }
 
-export function withInput({ analysis, shell, scope, by }: Context, input: Text): Context {
-  return { analysis, shell, scope, input, by };
+export function withInput(context: Context, input: Text, feeders = context.feeders): Context {
+  const { analysis, shell, scope, by } = context;
+  return { analysis, shell, scope, input, feeders, by };
+}
+
+/** Notes that a program runs here. */
+export function addRun(program: string, invocation: Invocation, context: Context): Run {
+  const { analysis, scope, input, feeders } = context;
+  const run = { program, invocation, cwd: scope.cwd, input, feeders };
+  analysis.effects.runs.push(run);
+  return run;
 }
 
 /** One run of a program, as its entry in the program table sees it. */
@@ -85,7 +96,7 @@ export class Command {
     if (word === "" || word === "-") return;
     // A slash after a link's name leads through it.
     const entry = reach.entry && !word.endsWith("/") && !word.endsWith("/.");
-    const { folder, hollow, tree, text, ifPresent, spares } = reach;
+    const { folder, hollow, inPlace, tree, text, ifPresent, spares } = reach;
     const { by } = this.context;
     this.analysis.record({
       kind,
@@ -94,6 +105,7 @@ export class Command {
       entry,
       folder,
       hollow,
+      inPlace,
       tree,
       text,
       ifPresent,

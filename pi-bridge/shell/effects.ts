@@ -20,6 +20,8 @@ export interface Run {
   invocation: Invocation;
   cwd: string;
   input: Text;
+  /** The runs whose output it is given, by a pipe or a substitution. */
+  feeders: readonly Run[];
 }
 
 export interface Access extends Reach {
@@ -39,6 +41,8 @@ export interface Reach {
   hollow?: boolean;
   /** It reaches what is in a folder. */
   tree?: Tree;
+  /** It changes only a file that is there, so without one it does nothing. */
+  inPlace?: boolean;
   /** What is written. */
   text?: Text;
   /** The word may not be a path at all, so it counts only if the file exists. */

@@ -16,6 +16,7 @@ import { expandText, expandWord, followSubstitutions } from "./words.ts";
 
 /** A loop over a long file is working through data and not through paths, so its start is enough to go by. */
 const MAX_LINES = 4500;
+const MAX_FEEDERS = 16;
 
 export class Interpreter implements Shell {
   /** For each function being followed, innermost last, the ways to undo its `local` variables. */
@@ -104,9 +105,10 @@ export class Interpreter implements Shell {
 
   #pipeline({ commands }: Pipeline, context: Context): Text {
     if (commands.length === 1 && commands[0]) return this.#node(commands[0], context);
+    const start = context.analysis.effects.runs.length;
     // A later stage's input is never `noText` itself, which means that nothing is piped in.
     const follow = (output: Text, stage: Node, index: number): Text =>
-      this.#node(stage, inSubshell(context, index === 0 ? context.input : () => output()));
+      this.#node(stage, inSubshell(index === 0 ? context : fedSince(start, context, () => output())));
     return commands.reduce(follow, noText);
   }
 
@@ -197,13 +199,16 @@ export class Interpreter implements Shell {
     return analysis.joined(outputs);
   }
 
-  #command(node: Command, context: Context): Text {
+  #command(node: Command, outer: Context): Text {
     const { name, prefix, redirects } = node;
-    const words = name ? expandWord(name, context) : [];
+    const { runs } = outer.analysis.effects;
+    const start = runs.length;
+    const words = name ? expandWord(name, outer) : [];
     node.args.forEach((argument) => {
-      if (argument.type !== "Word") words.push(this.#declare(argument, words[0] === "local", context));
-      else expandWord(argument, context, words);
+      if (argument.type !== "Word") words.push(this.#declare(argument, words[0] === "local", outer));
+      else expandWord(argument, outer, words);
     });
+    const context = runs.length > start ? fedSince(start, outer, outer.input) : outer;
     const undo = prefix.length > 0 ? assignAll(node, context) : undefined;
     const output =
       redirects.length > 0 ? this.#startRedirected(words, redirects, context) : this.#start(words, context);
@@ -246,6 +251,12 @@ export class Interpreter implements Shell {
     scope.args = args;
     return output;
   }
+}
+
+/** The context of what takes the output of the runs from `start` on. */
+function fedSince(start: number, context: Context, input: Text): Context {
+  const { runs } = context.analysis.effects;
+  return withInput(context, input, runs.slice(Math.max(start, runs.length - MAX_FEEDERS)));
 }
 
 function isAssignment(node: Node): boolean {

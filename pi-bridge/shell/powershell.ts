@@ -1,5 +1,5 @@
 /** A best effort at PowerShell: plain commands and redirections, told as the POSIX commands that do the same. */
-import type { Context } from "./command.ts";
+import { addRun, type Context } from "./command.ts";
 import { UNKNOWN } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";
@@ -66,15 +66,8 @@ function followCommand([name, ...args]: readonly string[], context: Context): vo
   }
   const [program, ...template] = lookUp(CMDLETS, name.toLowerCase())?.split(" ") ?? [];
   if (program === undefined) shell.run([name, ...args.map(asPath)], context);
-  else if (program !== name.toLowerCase()) {
-    const invocation = parseInvocation({ oneDash: true }, args);
-    analysis.effects.runs.push({
-      program: name.toLowerCase(),
-      invocation,
-      cwd: scope.cwd,
-      input: context.input,
-    });
-  }
+  else if (program !== name.toLowerCase())
+    addRun(name.toLowerCase(), parseInvocation({ oneDash: true }, args), context);
   if (program === undefined || args.some((word) => /^-whatif$/i.test(word))) return;
 
   const paths = operandsOf(args).flatMap((word) => {

@@ -43,8 +43,8 @@ export function readBytes(file: string, maxSize: number = LIMITS.size): Buffer |
 }
 
 export function readText(file: string, maxSize?: number): string | undefined {
-  const bytes = readBytes(file, maxSize);
-  return bytes && new TextDecoder().decode(bytes);
+  const text = readBytes(file, maxSize)?.toString();
+  return text?.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
 /**

@@ -1,12 +1,12 @@
 /** Applies a program's entry in the table to one command. */
-import { Command, type Context } from "../command.ts";
-import { shown, UNKNOWN, unknownText, type Reach, type Run, type Text } from "../effects.ts";
+import { addRun, Command, type Context } from "../command.ts";
+import { shown, UNKNOWN, unknownText, type Reach, type Text } from "../effects.ts";
 import { Scope } from "../scope.ts";
+import { interpreterFor } from "./drafts.ts";
 import { parseInvocation, type Invocation, type Option } from "./invocation.ts";
 import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
-import { interpreterFor } from "./scripts.ts";
-import { programNamed } from "./table.ts";
+import { invocationOf, programNamed } from "./table.ts";
 import { UNLISTED } from "./unlisted.ts";
 
 /** What a program can do to an operand. `tree` is set if it goes into folders. */
@@ -14,41 +14,39 @@ const ROLES: Record<string, (command: Command, word: string, tree: Reach["tree"]
   read: (command, word, tree) => command.read(word, { tree }),
   write: (command, word, tree) => command.write(word, { tree }),
   /** A link goes, and what it points to stays. */
-  remove: (command, word, tree) => command.write(word, { tree, entry: true }),
+  remove: (command, word, tree) => command.write(word, { tree, entry: true, inPlace: true }),
   /** The change is to the file or folder as a whole, not to what is in it. */
-  change: (command, word, tree) => command.write(word, { tree, folder: true }),
+  change: (command, word, tree) => command.write(word, { tree, folder: true, inPlace: true }),
+  make: (command, word) => command.write(word, { folder: true }),
 };
 
 /** `counts` is false where only the effect on files is wanted. */
 export function applyProgram(words: readonly string[], outer: Context, counts: boolean): Text {
-  const { analysis, shell, input } = outer;
+  const { analysis, shell, input, feeders, by } = outer;
   const first = words[0] ?? "";
   const name = programName(first);
-  const program = programNamed(name);
-  const invocation = parseInvocation(program, words.slice(1));
+  const invocation = invocationOf(name, words);
   analysis.spend("steps", 1);
   analysis.spend("text", words.length * 16);
 
-  const scope = scopeFor(invocation, outer);
-  const run: Run = { program: name, invocation, cwd: scope.cwd, input };
-  if (counts) analysis.effects.runs.push(run);
-  const context: Context = { analysis, shell, scope, input, by: counts ? run : outer.by };
+  const context: Context = { analysis, shell, scope: scopeFor(invocation, outer), input, feeders, by };
+  if (counts) context.by = addRun(name, invocation, context);
 
   const command = new Command(name, invocation, context);
   const interpreter = first.includes("/") && interpreterFor(command, first);
   if (interpreter) return analysis.nested(() => command.run([interpreter, ...words]));
   // Naming a wrapper adds a reading of the command and takes none away, so a project cannot blind a personal rule.
-  if (
-    analysis.wrappers.length > 0 &&
-    program.wraps === undefined &&
-    analysis.wrappers.map(programOf).includes(name)
-  ) {
-    const output = apply(
-      new Command(name, parseInvocation({ wraps: 0, does: namedWrapper }, invocation.args), context),
-    );
-    if (program === UNLISTED) return output;
+  if (analysis.wrappers.length > 0 && isNamedWrapper(command)) {
+    const asWrapper = parseInvocation({ wraps: 0, does: namedWrapper }, invocation.args);
+    const output = apply(new Command(name, asWrapper, context));
+    if (invocation.program === UNLISTED) return output;
   }
   return apply(command);
+}
+
+function isNamedWrapper({ name, analysis: { wrappers } }: Command): boolean {
+  const isNamed = wrappers.some((line) => programName(line.trim().split(" ")[0] ?? "") === name);
+  return isNamed && programNamed(name).wraps === undefined;
 }
 
 /** An option such as `git -C` gives the program a folder of its own. */
@@ -62,10 +60,6 @@ function scopeFor({ outer, options }: Invocation, { scope, analysis }: Context):
 
 function isFolderOption({ mark }: Option): boolean {
   return mark === "@";
-}
-
-function programOf(commandLine: string): string {
-  return programName(commandLine.trim().split(" ")[0] ?? "");
 }
 
 function apply(command: Command): Text {

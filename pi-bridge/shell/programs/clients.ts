@@ -1,7 +1,6 @@
 /** Programs that talk to a server or a database. */
 import type { Command } from "../command.ts";
 import { nameOf } from "../files/paths.ts";
-import { filterFiles } from "./editing.ts";
 
 function nameInUrl(url: string): string {
   return nameOf(url.replace(/[?#].*/s, ""));
@@ -33,7 +32,7 @@ export function kubectl(command: Command): void {
 
 /** The key file is made, unless an option asks about one that exists. */
 export function sshKeygen(command: Command): void {
-  filterFiles(command, command.values("f"), !command.has("y l e i B F L Y"));
+  for (const file of command.values("f")) command[command.has("y l e i B F L Y") ? "read" : "write"](file);
 }
 
 /** SQL may or may not change the database, so that is for `contains` to tell. The files of dot commands are plain. */
@@ -58,7 +57,7 @@ export function sqlite(command: Command): void {
   for (const [, action = "", file = ""] of script.matchAll(
     /\b(readfile|writefile|vacuum into)[ (]+'([^']+)'/gi,
   ))
-    filterFiles(command, [file], action.toLowerCase() !== "readfile");
+    command[action.toLowerCase() === "readfile" ? "read" : "write"](file);
   if (scripts.length > 0) addInput(command, scripts);
   analysis.spend("text", script.length);
 }

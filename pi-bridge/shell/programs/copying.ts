@@ -55,7 +55,7 @@ export function install(command: Command): void {
 
 export function move(command: Command): void {
   for (const { source, target } of transfers(command)) {
-    command.write(source, { entry: true, tree: {} });
+    command.write(source, { entry: true, tree: {}, inPlace: true });
     command.write(target, { ...arrival(command, source), entry: true });
     const { links, texts } = command.analysis.made;
     const [from, to] = [command.locate(source), command.locate(target)];

@@ -9,7 +9,7 @@ const MAX_LINES = 2000;
 /** An edit in place shows nobody the contents, so it is a write and no read, as with Pi's edit tool. */
 export function filterFiles(command: Command, files: readonly string[], inPlace: boolean): void {
   for (const file of files) {
-    if (inPlace) command.write(file);
+    if (inPlace) command.write(file, { inPlace });
     else command.read(file);
   }
 }
@@ -38,7 +38,7 @@ function followSedFiles(command: Command, script: string): void {
     )
     .replace(/(?<=^|[;{\n\d$])\s*[aic](?:\\\n|.)*/g, "");
   for (const [, action, file = ""] of commands.matchAll(/(?<=^|[;{\n\d$]) ?([rwRW]) +(.+)/g)) {
-    filterFiles(command, [file], action?.toLowerCase() === "w");
+    command[action?.toLowerCase() === "w" ? "write" : "read"](file);
   }
 }
 
@@ -110,9 +110,5 @@ export function editor(command: Command): void {
   const saves = /(^|[|:+]) ?(wq?a?|xa?|update)!? ?($|\|)/m.test(
     [...commands, command.context.input()].join("\n"),
   );
-  filterFiles(
-    command,
-    command.operands.filter((word) => !word.startsWith("+")),
-    saves,
-  );
+  for (const word of command.operands) if (!word.startsWith("+")) command[saves ? "write" : "read"](word);
 }

@@ -187,7 +187,7 @@ export function find(command: Command): Text {
       return printLines(command, files);
     if (action.name.startsWith("-f")) command.write(action.words[0] ?? "");
     if (action.name === "-delete")
-      for (const file of files()) command.write(file, { entry: true, folder: true });
+      for (const file of files()) command.write(file, { entry: true, folder: true, inPlace: true });
     return isListed(EXECUTING, action.name) ? execute(command, action, files()) : unknownText;
   });
   return command.analysis.joined(outputs);

@@ -3,8 +3,9 @@ import { extname } from "node:path";
 import type { Command } from "../command.ts";
 import { ignoredBelow, listing, onDemand, type Filter } from "../files/ignore.ts";
 import { below, childOf, namesIn } from "../files/paths.ts";
-import { expandBraces, fit, hasWildcard } from "../files/wildcard.ts";
+import { expandBraces, fit } from "../files/wildcard.ts";
 import { isListed } from "../names.ts";
+import { splitAtGlob } from "./listing.ts";
 
 export interface Formatter {
   /** The extensions of the files that it takes from a folder. */
@@ -28,15 +29,6 @@ export function formatter(tool: Formatter): (command: Command) => void {
       else command.read(start, { tree });
     }
   };
-}
-
-/** The folder or file that a word starts from, and the parts of a glob that follow. Go writes `./...` for a folder. */
-function splitAtGlob(word: string): { start: string; glob: string[] } {
-  const parts = word.split("/");
-  if (parts.at(-1) === "...") parts.pop();
-  const wild = parts.findIndex(hasWildcard);
-  const glob = wild < 0 ? [] : parts.splice(wild);
-  return { start: parts.join("/") || ".", glob };
 }
 
 function exclusionsOf(command: Command): string[] {

@@ -16,7 +16,8 @@ function overwrite(command: Command, pathspecs: readonly string[], isRemoval = f
       const relative = below(realPath(command.analysis.host, target.path), file);
       return Boolean(relative) && !isRemoval && target.stateOf(relative ?? "") !== "changed";
     };
-    command.write(target.word, { tree: { accepts: unignored(target) }, entry: true, folder: true, spares });
+    const tree = { accepts: unignored(target) };
+    command.write(target.word, { tree, entry: true, folder: true, inPlace: isRemoval, spares });
   }
 }
 

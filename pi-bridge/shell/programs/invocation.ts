@@ -32,6 +32,7 @@ type Spelling = Pick<Option, "names" | "mark">;
 const MAX_CLUSTER = 32;
 /** Among more options than this, `--no-force` is not searched back from. */
 const MAX_UNDONE = 100;
+const MAX_GUESSED = 8;
 const MARKS = "=<>+?@";
 const spellings = new Map<string, Spelling>();
 
@@ -62,13 +63,27 @@ export function parseInvocation(program: Program, args: readonly string[]): Invo
 
 function enterSubcommand(word: string, found: Invocation): boolean {
   const { subcommands } = found.program;
-  const listed = subcommands && found.operands.length === 0 && keyIn(subcommands, word);
+  const listed = subcommands && keyIn(subcommands, word);
   const program = listed && subcommands[listed.key];
-  if (!program) return false;
+  if (!program || (found.operands.length > 0 && !takeAsValues(found))) return false;
   if (found.options.length > 0) found.outer = found.outer.concat(found.options);
+  if (found.program.optional) found.path.pop();
   found.options = [];
   found.path.push(listed.spelling);
   found.program = program;
+  return true;
+}
+
+/** Before a subcommand, words that each follow an option are its values: the table lists only some that take one. */
+function takeAsValues(found: Invocation): boolean {
+  const { args, options, operands } = found;
+  if (operands.length > Math.min(options.length, MAX_GUESSED)) return false;
+  const owners = operands.flatMap((value) => {
+    const before = args[args.indexOf(value) - 1];
+    return options.findLast((option) => option.word === before && option.value === undefined) ?? [];
+  });
+  if (owners.length < operands.length) return false;
+  owners.forEach((option) => (option.value = operands.shift()));
   return true;
 }
 

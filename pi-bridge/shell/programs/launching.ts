@@ -18,6 +18,14 @@ export function withVariables(command: Command): Text {
   );
 }
 
+export function withDotenv(command: Command): Text {
+  const isNamed = [...command.invocation.outer, ...command.invocation.options].some(
+    ({ mark }) => mark === "<",
+  );
+  if (!isNamed) command.read(".env");
+  return command.run(command.operands);
+}
+
 /** `command -v` only looks a program up. */
 export function commandBuiltin(command: Command): Text {
   return command.has("v V") ? programPath(command) : command.run(command.operands);
@@ -83,7 +91,8 @@ export function elsewhere(command: Command): Text {
 export function fromPackage(command: Command): Text {
   const [name, ...args] = command.operands;
   if (command.has("call")) return command.script(command.value("call") ?? "");
-  return name === undefined ? noText : command.run([withoutVersion(name), ...args]);
+  if (name === undefined) return noText;
+  return command.run(name.endsWith(".py") ? ["python", name, ...args] : [withoutVersion(name), ...args]);
 }
 
 function withoutVersion(name: string): string {

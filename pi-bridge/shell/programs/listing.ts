@@ -4,6 +4,7 @@ import type { Reach } from "../effects.ts";
 import { walk } from "../files/disk.ts";
 import type { Filter } from "../files/ignore.ts";
 import { childOf } from "../files/paths.ts";
+import { hasWildcard } from "../files/wildcard.ts";
 
 const MAX_LISTED = 2000;
 const MAX_VISITED = 20_000;
@@ -51,6 +52,15 @@ export function listBelow(
   if (finished) return found;
   const accepts: Filter = (relative, isFolder) => (isFolder ? enters(relative) : lists(relative, "f"));
   return [...found, analysis.standIn(start, { tree: { accepts }, spares })];
+}
+
+/** The folder or file that a word starts from, and the parts of a glob that follow. Go writes `./...` for a folder. */
+export function splitAtGlob(word: string): { start: string; glob: string[] } {
+  const parts = word.split("/");
+  if (parts.at(-1) === "...") parts.pop();
+  const wild = parts.findIndex(hasWildcard);
+  const glob = wild < 0 ? [] : parts.splice(wild);
+  return { start: parts.join("/") || ".", glob };
 }
 
 /** The agent's regular expression, if it is plain enough to be quick on a path and to mean the same here. */

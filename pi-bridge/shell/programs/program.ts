@@ -12,6 +12,8 @@ export interface Program {
   options?: string;
   /** What is done to each operand in turn; the last goes for all the rest. The roles are listed in `apply.ts`, and `-` is none. */
   operands?: string;
+  /** With no roles: it does the same to each operand after this many, so an exception for one excuses no other. */
+  each?: number;
   /** Other roles for the operands when one of some options is given. The first that applies is used. */
   with?: Record<string, string>;
   /** The options that make it go into folders, or true if it always does. */
@@ -26,6 +28,8 @@ export interface Program {
   oneDash?: true;
   /** It may do more than this entry tells. */
   opaque?: true;
+  /** Its subcommands mean the same without it, as `docker container rm` is `docker rm`. */
+  optional?: true;
   subcommands?: Programs;
   /** What the fields above cannot say. It may give what the program prints. */
   does?: (command: Command) => Text | void;
@@ -34,12 +38,18 @@ export interface Program {
 /** Programs by name. One key may list several, and `install|i` gives two spellings of one subcommand. */
 export type Programs = Record<string, Program>;
 
+/** A program whose subcommands take its own options. Listing a word tells it from an operand that is spelled alike. */
+export function withSubcommands(program: Program, names: string, others?: Programs): Program {
+  return { ...program, subcommands: { ...others, [names]: program } };
+}
+
 const SYNONYMS = new Map([
   ["nodejs", "node"],
   ["py", "python"],
   ["pypy", "python"],
   ["pi-hooklens", "hooklens"],
   ["fdfind", "fd"],
+  ["docker-compose", "docker"],
 ]);
 const VERSIONED = ["python", "pypy", "pip", "perl", "ruby", "php"];
 /** Beside the BSD programs, these have a `g` in front. */

@@ -1,49 +1,15 @@
 /** Shells and interpreters, and the scripts that they are given. */
-import { posix } from "node:path";
-import { withInput, type Command, type Context } from "../command.ts";
+import { addRun, withInput, type Command, type Context } from "../command.ts";
 import { noText, shown, type Text } from "../effects.ts";
-import { readText, realPath } from "../files/disk.ts";
-import { fileStates } from "../files/git-index.ts";
-import { nameOf, parentOf } from "../files/paths.ts";
+import { nameOf } from "../files/paths.ts";
 import { followCode } from "../inline/follow.ts";
 import type { Language } from "../inline/tokens.ts";
-import { isListed } from "../names.ts";
 import { followPowerShell } from "../powershell.ts";
+import { loadDraft } from "./drafts.ts";
 import { filterFiles } from "./editing.ts";
 import { parseInvocation } from "./invocation.ts";
 import { programName } from "./program.ts";
-import { UNLISTED } from "./unlisted.ts";
-
-export const SHELLS = "sh bash zsh dash ksh ash fish";
-const MAX_SCRIPT_BYTES = 16_000;
-
-/** The interpreter of the script that this word starts, if the script can be followed. */
-export function interpreterFor(command: Command, word: string): string | undefined {
-  const path = command.locate(word);
-  if (command.invocation.program === UNLISTED) loadDraft(command, path);
-  const { analysis } = command;
-  return analysis.made.texts.has(path) ? (interpreterIn(analysis.contents(path)()) ?? "sh") : undefined;
-}
-
-function interpreterIn(script: string): string | undefined {
-  return script.startsWith("#!") ? /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)/.exec(script)?.[1] : undefined;
-}
-
-/**
- * A small shell script that is new or changed counts as if this command had written it. One that is committed or
- * installed is the project's own tool, like `npm run build`: a rule on its output folder must not stop it.
- */
-function loadDraft({ analysis }: Command, path: string): void {
-  const extension = posix.extname(path);
-  const mayBeDraft = extension === "" ? !path.includes("/bin/") : isListed(".sh .bash .zsh", extension);
-  if (!mayBeDraft || path.includes("/node_modules/") || analysis.made.texts.has(path)) return;
-  const text = readText(path, MAX_SCRIPT_BYTES);
-  if (text === undefined) return;
-  const interpreter = interpreterIn(text);
-  if (interpreter ? !isListed(SHELLS, programName(interpreter)) : extension === "") return;
-  const real = realPath(analysis.host, path);
-  if (fileStates(() => parentOf(real))(real) !== "unchanged") analysis.store(path, () => text, false);
-}
+import { guess, UNLISTED } from "./unlisted.ts";
 
 /** Follows the script in the file that `words` start with, or else in the input, if its text is known. */
 function followScript(
@@ -56,15 +22,8 @@ function followScript(
   if (file === "-" || file === "/dev/stdin") return follow(context.input());
   command.read(file);
   const path = command.locate(file);
-  if (!analysis.made.texts.has(path)) return runUnseen(command, file, args);
-
-  const invocation = parseInvocation(UNLISTED, args);
-  analysis.effects.runs.push({
-    program: programName(file),
-    invocation,
-    cwd: context.scope.cwd,
-    input: context.input,
-  });
+  if (!loadDraft(analysis, path)) return runUnseen(command, file, args);
+  addRun(programName(file), parseInvocation(UNLISTED, args), context);
   return analysis.once(path, () => follow(analysis.contents(path)()));
 }
 
@@ -73,13 +32,12 @@ function runUnseen(command: Command, file: string, args: readonly string[]): voi
   const path = command.locate(file);
   const packaged =
     path.includes("/node_modules/") && /^.*\/node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(path)?.[1];
-  if (packaged || nameOf(file).includes(".")) command.run([packaged || file, ...args]);
+  if (packaged || nameOf(file).includes(".")) command.run([packaged || nameOf(file), ...args]);
   else command.analysis.unsure(`what ${shown(file)} does cannot be seen`);
 }
 
 function followShellScript(command: Command, context: Context): Text | void {
   const { operands } = command;
-  loadDraft(command, command.locate(operands[0] ?? "."));
   return followScript(command, operands, (text) => {
     const restore = context.scope.save("BASH_SOURCE");
     context.scope.set("BASH_SOURCE", operands.slice(0, 1));
@@ -135,6 +93,8 @@ export function python(command: Command): Text | void {
 }
 
 export function javaScript(command: Command): Text | void {
+  if (command.has("check")) return command.read(command.operands[0] ?? "");
+  if (command.values("r").includes("dotenv/config")) command.read(".env");
   if (!command.has("p") || command.has("e")) return interpret(command, "javascript");
   evaluateJavaScript(command);
 }
@@ -153,5 +113,9 @@ function interpret(command: Command, language: Language): Text | void {
   if (command.has("e"))
     return followCode({ text: command.values("e").join("\n"), language, args: operands }, command);
   const [file = "-", ...args] = operands;
-  return followScript(command, operands, (text) => followCode({ text, language, file, args }, command));
+  return followScript(command, operands, (text) => {
+    // The code may take its arguments through a parser that is not followed.
+    if (file !== "-") guess(command, args);
+    followCode({ text, language, file, args }, command);
+  });
 }

@@ -6,7 +6,7 @@ import { onDemand, searchFilter, type Filter, type Search } from "../files/ignor
 import { nameOf } from "../files/paths.ts";
 import { matchesWildcard } from "../files/wildcard.ts";
 import { lookUp } from "../names.ts";
-import { filesBy, listBelow, MAX_TESTED, plainRegExp } from "./listing.ts";
+import { filesBy, listBelow, MAX_TESTED, plainRegExp, splitAtGlob } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
 
 /** The types of ripgrep whose extensions are not just their name. */
@@ -69,6 +69,20 @@ export function ripgrep(command: Command): Text | undefined {
   return search(command, searchesHere ? ["."] : paths, (folder) =>
     onDemand(() => searchFilter(folder, options())),
   );
+}
+
+/** Takes a pattern and its replacement, and then files, folders or globs. */
+export function replaceInFiles(command: Command): void {
+  const paths = command.operands.slice(2);
+  for (const word of paths.length > 0 ? paths : ["."]) {
+    // A file's own name may have brackets in it.
+    const { start, glob } = word.includes("*") ? splitAtGlob(word) : { start: word, glob: [] };
+    const globs = glob.length > 0 ? [`/${glob.join("/")}`] : command.values("g");
+    const accepts = searchFilter(command.locate(start), { globs, hidden: false, ignored: false });
+    const spares = (file: string): boolean => lacksMatch(command, file);
+    const isFolder = command.analysis.isFolder(command.locate(start));
+    command.write(start, { text: command.context.input, ...(isFolder && { tree: { accepts }, spares }) });
+  }
 }
 
 /** Reads `paths`, and with `filterFor` the folders among them too. */

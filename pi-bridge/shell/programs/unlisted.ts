@@ -1,13 +1,21 @@
 /** A program that is not in the table is taken to follow the customs of command lines. */
 import type { Command } from "../command.ts";
-import { UNKNOWN } from "../effects.ts";
+import { UNKNOWN, type Text } from "../effects.ts";
 import { isListed } from "../names.ts";
 import type { Program } from "./program.ts";
 
-export const UNLISTED: Program = { opaque: true, does: guess };
+export const UNLISTED: Program = { opaque: true, does: guessWhole };
 
 const OUTPUT = "-o --out --output --outfile --out-file --outputfile --output-file";
 const EDITING = "write fix in-place";
+
+/** In `aws-vault exec prod -- …` and the like, a command follows the dashes. */
+function guessWhole(command: Command): Text | void {
+  const { operands, beforeDashes } = command.invocation;
+  if (!beforeDashes || !isListed("exec run", operands[0] ?? "")) return guess(command);
+  guess(command, command.invocation.args.slice(0, command.invocation.args.indexOf("--")));
+  return command.run(operands.slice(beforeDashes));
+}
 
 /** For `npm run name …`, whose further words go to a program that is not known. */
 export function guessAfterScript(command: Command): void {
@@ -19,9 +27,9 @@ export function guessAfterScript(command: Command): void {
 export function guess(command: Command, args = command.invocation.args): void {
   const { options } = command.invocation;
   const explained = new Set(options.map(({ mark, value }) => mark && value));
-  const edits = args.some(
-    (word) => word.startsWith("--") && isListed(EDITING, word.slice(2).split("=")[0] ?? ""),
-  );
+  const edits =
+    isListed("fix fmt format", args[0] ?? "") ||
+    args.some((word) => word.startsWith("--") && isListed(EDITING, word.slice(2).split("=")[0] ?? ""));
   args.forEach((word, index) => {
     const key = word.includes("=") ? /^[\w-]+(?==)/.exec(word)?.[0] : undefined;
     const option = key ?? args[index - 1] ?? "";

@@ -19,7 +19,7 @@ describe("verdicts that hang on what is on disk", () => {
       ledger.write("saved.sh", "\uFEFF#!/bin/sh\r\nrm dist/app.js\r\n");
       ledger.write("outer.sh", "sh outer.sh; . scripts/new.sh\n");
       ledger.write("long.sh", `rm dist/app.js\n${"# more\n".repeat(3000)}`);
-      ledger.write("tool", "#!/usr/bin/env python3\nrm = dist\nrm dist/app.js\n");
+      ledger.write("tool", "#!/usr/bin/env ruby\nrm = dist\nrm dist/app.js\n");
       ledger.write(".env", "KEY=first second-half\n");
     });
     const writesDist = (command: string) => ledger.hits(RULES["no-dist-edits"], command);
@@ -67,6 +67,43 @@ describe("verdicts that hang on what is on disk", () => {
         candidates: [],
         unsure: ["what .env does cannot be seen"],
       });
+    });
+  });
+
+  describe("a Python or JavaScript file", () => {
+    const python = "#!/usr/bin/env python3\nopen('dist/app.js', 'w')\n";
+    const script = "import { rmSync } from 'node:fs';\nrmSync(process.argv[2] ?? 'dist/app.js');\n";
+    let ledger: Ledger;
+    before(() => {
+      ledger = new Ledger({ "build.py": python, "build.mjs": "" });
+      ledger.write("fix.py", python).write("fix.mjs", script).write("build.mjs", script);
+      ledger.write("parsed.py", "import argparse\n").write(".venv/site-packages/tool.py", python);
+    });
+    const writesDist = (command: string) => ledger.hits(RULES["no-dist-edits"], command);
+
+    it("is followed if it is new", () => {
+      for (const command of [
+        "python3 fix.py",
+        "./fix.py",
+        "uv run fix.py",
+        "node fix.mjs",
+        "deno run -A fix.mjs",
+      ])
+        assert.ok(writesDist(command), command);
+    });
+
+    it("is still taken to use the files that it is given", () => {
+      assert.ok(writesDist("python3 parsed.py --output dist/a.js"));
+    });
+
+    it("is not followed if it is tracked, installed or only named", () => {
+      for (const command of [
+        "python3 build.py",
+        "node build.mjs",
+        "python .venv/site-packages/tool.py",
+        "node --check fix.mjs",
+      ])
+        assert.ok(!writesDist(command), command);
     });
   });
 

@@ -207,6 +207,7 @@ describe("the evaluator", () => {
       when: { runs: "rm -rf" },
       unless: [{ runs: ["rm dist", "rm *.log"] }, { runs: "rm node_modules" }],
     };
+    const but = (runs: string, excused: string) => ({ when: { runs }, unless: { runs: excused } });
     const dryRun = { when: { runs: "git push" }, unless: { contains: "--dry-run" } };
     for (const [spec, call, fires] of [
       [scratch, "rm -rf ./dist/ a.log node_modules", false],
@@ -226,6 +227,19 @@ describe("the evaluator", () => {
       [{ when: { runs: "rm -rf" }, unless: { writes: "dist" } }, "rm -rf dist; rm -rf src", true],
       [{ when: { runs: "rm -rf" }, unless: { writes: "**/lexer.ts" } }, "rm -rf src", true],
       [{ when: { runs: "git commit" }, unless: { writes: "docs" } }, "touch docs/a; git commit", false],
+      [but("git add", "git add README.md"), "git add -v ./README.md", false],
+      [but("git add", "git add README.md"), "git add src README.md", true],
+      [but("git push -f", "git push fix-*"), "git push -f origin fix-1 main", true],
+      [but("git push -f", "git push fork"), "git push -f fork a b", false],
+      [but("git push", "git push --dry-run"), "git push --dry-run origin a b", false],
+      [but("git branch -D", "git branch tmp-*"), "git branch -D tmp-1 main", true],
+      [but("npm install", "npm install @types/*"), "npm i -D @types/a -w app @types/b", false],
+      [but("npm install", "npm install @types/*"), "npm i @types/a left-pad", true],
+      [but("kubectl delete", "kubectl delete pod"), "kubectl delete pod a b", false],
+      [but("kubectl delete", "kubectl delete tmp-*"), "kubectl delete pod tmp-1 db", true],
+      [but("chmod", "chmod *.sh"), "chmod +x a.sh b.sh", false],
+      [but("chmod", "chmod *.sh"), "chmod +x a.sh .env", true],
+      [but("deploy", "deploy staging"), "deploy staging v2", false],
       [dryRun, "git push --dry-run", false],
       [dryRun, "git push --dry-run && git push", true],
       [{ when: { writes: "src" }, unless: { contains: "@made" } }, "echo @made > src/a; echo > src/b", true],

@@ -6,7 +6,7 @@ import { fd, find } from "../find.ts";
 import { applyPatch, patch } from "../patching.ts";
 import * as print from "../printing.ts";
 import type { Program, Programs } from "../program.ts";
-import { grep, ripgrep } from "../search.ts";
+import { grep, replaceInFiles, ripgrep } from "../search.ts";
 
 const SEARCH_OPTIONS =
   "e|regexp= f|file< A|after-context= B|before-context= C|context= m|max-count= i|ignore-case v|invert-match F|fixed-strings w|word-regexp x|line-regexp o|only-matching c|count q|quiet n|line-number h|no-filename l|files-with-matches|name-only";
@@ -24,8 +24,8 @@ export function files(): Programs {
     "rimraf trash trash-put del-cli": { operands: "remove", recursive: true },
     unlink: { operands: "remove" },
     rmdir: { operands: "change" },
-    mkdir: { options: "m|mode= p|parents", does: makeFolders },
-    touch: { options: "d|date= t= r|reference=", operands: "change" },
+    "mkdir mkdirp": { options: "m|mode= p|parents", each: 0, does: makeFolders },
+    touch: { options: "d|date= t= r|reference=", operands: "make" },
     "truncate fallocate": { options: "s|size= r|reference= l|length= o=", operands: "write" },
     shred: { options: "n|iterations= s|size=", operands: "write" },
     "mkfifo dos2unix unix2dos strip": { operands: "write" },
@@ -37,6 +37,7 @@ export function files(): Programs {
       recursive: "R",
     },
     cp: { options: `${target} r|R|recursive a|archive`, does: copy },
+    "cpy cpx ncp copyfiles": { options: "u|up= e|exclude=", recursive: true, does: synchronise },
     install: { options: `${target} m|mode= o|owner= g|group= d|directory`, does: install },
     mv: { options: target, does: move },
     ln: { options: `T|n|no-dereference|no-target-directory ${target} s|symbolic r|relative`, does: link },
@@ -48,7 +49,7 @@ export function files(): Programs {
       does: synchronise,
     },
     scp: { options: "i< P= o= F= J= l= c=", does: synchronise },
-    "venv virtualenv": { options: "p|python= prompt=", operands: "change" },
+    "venv virtualenv": { options: "p|python= prompt=", operands: "make" },
     dd: { does: dd },
     "tee sponge": { options: "a|append", does: print.tee },
     mktemp: { options: "p|tmpdir= d|directory suffix=", does: print.temporaryName },
@@ -107,6 +108,7 @@ export function text(): Programs {
     sed: { options: "e|expression= f|file< i|in-place? n|quiet|silent E|r|regexp-extended l=", does: sed },
     "awk mawk nawk": { options: "f|file< e|source= F|field-separator= v|assign= i|include=", does: awk },
     sd: { options: "p|preview f|flags=", operands: "- - write", with: { p: "- - read" } },
+    "fastmod replace-in-file": { options: "g|glob= F|fixed-strings", does: replaceInFiles },
     "ed ex vi vim nvim nano emacs view": { options: "c|cmd= u= p=", does: editor },
     patch: {
       options: "p|strip= i|input= o|output> d|directory@ r= F= z= B=",
@@ -132,6 +134,7 @@ export function archives(): Programs {
     "gzip gunzip pigz": { options, does: compressor(".gz") },
     "bzip2 bunzip2": { options, does: compressor(".bz2") },
     "xz unxz": { options, does: compressor(".xz") },
+    brotli: { options, does: compressor(".br", true) },
     "zstd unzstd": { options, does: compressor(".zst", true) },
   };
 }

@@ -17,8 +17,9 @@ export function gitCommands(): Program {
     subcommands: {
       status: { options: "s|short|porcelain v|verbose", does: git.status },
       config: { options: "f|file=", does: git.configure },
-      "add fetch remote init describe shortlog reflog rev-list ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
-        { options: "f|force A|all v|verbose p|prune" },
+      add: { options: "f|force A|all u|update n|dry-run v|verbose p|patch", each: 0 },
+      "fetch remote init describe shortlog reflog rev-list ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
+        { options: "f|force all v|verbose p|prune" },
       "pull merge cherry-pick revert worktree sparse-checkout filter-repo lfs": {
         options: "m|message= i|interactive f|force r|rebase X= s= onto=",
         opaque: true,
@@ -33,20 +34,22 @@ export function gitCommands(): Program {
       bisect: { opaque: true, subcommands: { run: { wraps: 0 } } },
       "merge-file": { options: "L= p|stdout", operands: "write read", with: { p: "read" } },
       commit: {
-        options: "m|message= F|file< a|all n|no-verify amend S|gpg-sign? C= c= author= date= fixup=",
+        options:
+          "m|message= F|file< a|all n|no-verify amend S|gpg-sign? u|untracked-files? C= c= author= date= fixup=",
       },
       push: {
         options:
           "f|force force-with-lease? force-if-includes u|set-upstream d|delete n|dry-run o|push-option= repo= q|quiet v|verbose",
+        each: 1,
       },
-      branch: { options: "d|delete f|force move|m D:d,f M:move,f a|all r|remotes" },
-      tag: { options: "m|message= F|file< d|delete f|force a|annotate" },
+      branch: { options: "d|delete f|force move|m D:d,f M:move,f a|all r|remotes", each: 0 },
+      tag: { options: "m|message= F|file< d|delete f|force a|annotate", each: 0 },
       checkout: { options: "b= B= orphan= f|force", does: git.checkout },
       switch: { options: "c|create= C|force-create= f|force|discard-changes", does: git.switchBranch },
-      restore: { options: "s|source= S|staged W|worktree", does: git.restore },
+      restore: { options: "s|source= S|staged W|worktree", each: 0, does: git.restore },
       reset: { options: "hard", does: git.reset },
-      clean: { options: "f|force n|dry-run e|exclude=", dryRun: "n", does: git.clean },
-      rm: { options: "f|force n|dry-run", dryRun: "n cached", does: git.remove },
+      clean: { options: "f|force n|dry-run e|exclude=", each: 0, dryRun: "n", does: git.clean },
+      rm: { options: "f|force n|dry-run", each: 0, dryRun: "n cached", does: git.remove },
       mv: { options: "f|force n|dry-run", dryRun: "n", does: move },
       stash: {
         ...stash,

@@ -1,7 +1,6 @@
 /** The shell's own commands, and the programs that start others. */
 import * as builtin from "../builtins.ts";
-import { kubectl } from "../clients.ts";
-import { synchronise } from "../copying.ts";
+import { SHELLS } from "../drafts.ts";
 import { formatter } from "../formatting.ts";
 import * as launch from "../launching.ts";
 import * as print from "../printing.ts";
@@ -32,7 +31,7 @@ export function shell(): Programs {
       {},
     "date seq expr bc yes uname hostname whoami id groups printenv nproc uptime free ps pgrep top lsof ss netstat man help whereis tput sync":
       {},
-    "kill pkill killall": { options: "9|KILL|SIGKILL s|signal=", oneDash: true },
+    "kill pkill killall": { options: "9|KILL|SIGKILL s|signal=", oneDash: true, each: 0 },
   };
 }
 
@@ -43,7 +42,11 @@ export function launchers(): Programs {
     wraps: 0,
     does: launch.fromPackage,
   };
-  const install: Program = { options: "g|global D|save-dev f|force", opaque: true };
+  const install: Program = {
+    options: "g|global D|save-dev f|force w|workspace= F|filter=",
+    each: 0,
+    opaque: true,
+  };
   const packageManager: Program = {
     options:
       "C|prefix|cwd|dir@ w|workspace= F|filter= g|global f|force tag= access= otp= registry= loglevel=",
@@ -60,18 +63,8 @@ export function launchers(): Programs {
       pack: { options: "pack-destination+", opaque: true },
     },
   };
-  const inContainer: Program = {
-    options:
-      "e|env= env-file< u|user= w|workdir= v|volume= p|publish= name= network= entrypoint= platform= mount= c|container= n|namespace=",
-    wraps: 1,
-    does: launch.elsewhere,
-  };
+  const withDotenv: Program = { options: "e|f|file|env-file< v= c=", wraps: 0, does: launch.withDotenv };
   const inPane: Program = { options: "s= n= t= e= c@", wraps: 0, does: launch.throughShell };
-  const compose: Program = {
-    options: "f|file< env-file< p|project-name= profile=",
-    opaque: true,
-    subcommands: { exec: inContainer, run: inContainer, down: { options: "v|volumes" } },
-  };
   return {
     "sudo doas": {
       options: "u|user= g|group= h|host= p|prompt= C= D|chdir@ r= t= T= U=",
@@ -106,19 +99,20 @@ export function launchers(): Programs {
       },
     },
     watch: { options: "n|interval=", wraps: 0, does: launch.throughShell },
-    "su script nix-shell": { options: "c|command|run= s|shell=", does: launch.scriptsIn("c") },
+    "su script nix-shell nodemon": { options: "c|command|run|x|exec= s|shell=", does: launch.scriptsIn("c") },
     "mise op doppler volta fnm asdf": {
       opaque: true,
       subcommands: { "exec|x run": { options: "env-file<", does: launch.afterDashes } },
     },
     "direnv nvm": { opaque: true, subcommands: { exec: { wraps: 1 } } },
-    "dotenv env-cmd": { options: "e|f|file< v= c=", wraps: 0 },
+    "dotenv dotenv-cli env-cmd": { ...withDotenv, subcommands: { run: withDotenv } },
+    dotenvx: { opaque: true, subcommands: { run: withDotenv } },
     "xargs parallel": {
       options: "I|J= i|replace? n|max-args= L= P|j|max-procs|jobs= s= E= d|delimiter= a|arg-file< 0|null",
       wraps: 0,
       does: launch.xargs,
     },
-    [script.SHELLS]: {
+    [SHELLS]: {
       options: "o= O= rcfile<",
       optionsFirst: true,
       dryRun: "n",
@@ -127,7 +121,7 @@ export function launchers(): Programs {
     "powershell pwsh cmd": { oneDash: true, does: script.powerShell },
     python: { options: "c|e= m= W= X=", optionsFirst: true, does: script.python },
     "node tsx ts-node": {
-      options: "e|eval= p|print r|require= import= loader= input-type= env-file|env-file-if-exists< c|check",
+      options: "e|eval= p|print r|require|import= loader= input-type= env-file|env-file-if-exists< c|check",
       optionsFirst: true,
       does: script.javaScript,
     },
@@ -139,6 +133,7 @@ export function launchers(): Programs {
     deno: {
       opaque: true,
       subcommands: {
+        run: { optionsFirst: true, does: script.javaScript },
         eval: { does: script.evaluateJavaScript },
         fmt: { does: formatter({ takes: "js jsx ts tsx json md", checks: "check" }) },
       },
@@ -151,29 +146,12 @@ export function launchers(): Programs {
     bun: { ...packageManager, options: "e|eval= cwd@", does: script.javaScript },
     "uv poetry pipenv pipx pdm hatch bundle conda": {
       opaque: true,
-      subcommands: { "run|exec": fromPackage, pip: { opaque: true } },
+      subcommands: {
+        "run|exec": fromPackage,
+        "add install remove uninstall": install,
+        pip: { opaque: true },
+      },
     },
     ssh: { options: "i< p= l= o= F= J= L= R= D= E= b= c= e= m= S= W=", wraps: 1, does: launch.elsewhere },
-    "docker podman": {
-      options: "f|force a|all v|volumes H|host= context= env-file<",
-      opaque: true,
-      subcommands: {
-        exec: inContainer,
-        run: inContainer,
-        compose,
-        cp: { recursive: true, does: synchronise },
-      },
-    },
-    "docker-compose": compose,
-    kubectl: {
-      options:
-        "n|namespace= f|filename< from-file= from-env-file< context= o|output= l|selector= A|all-namespaces",
-      opaque: true,
-      does: kubectl,
-      subcommands: {
-        exec: inContainer,
-        cp: { options: "n|namespace= c|container=", recursive: true, does: synchronise },
-      },
-    },
   };
 }

@@ -1,8 +1,8 @@
 /** Formatters, clients and other developers' tools. */
 import { curl, psql, sqlite, sshKeygen, wget } from "../clients.ts";
-import { converter, synchronise } from "../copying.ts";
+import { converter } from "../copying.ts";
 import { formatter } from "../formatting.ts";
-import type { Program, Programs } from "../program.ts";
+import { withSubcommands, type Program, type Programs } from "../program.ts";
 import { guess } from "../unlisted.ts";
 
 export function formatters(): Programs {
@@ -24,6 +24,10 @@ export function formatters(): Programs {
     options: "p|pattern= r|rewrite= l|lang= U|update-all",
     does: formatter({ takes: `${scripts} py rs go`, writes: "U" }),
   };
+  const cargo = withSubcommands({ opaque: true }, "publish yank clean update run|r", {
+    fmt: rust,
+    "add remove|rm install uninstall": { each: 0, opaque: true },
+  });
   const go = formatter({ takes: "go", writes: "w" });
   return {
     prettier: {
@@ -47,7 +51,10 @@ export function formatters(): Programs {
     "gofmt goimports gofumpt": { oneDash: true, does: go },
     go: { oneDash: true, opaque: true, subcommands: { fmt: { does: formatter({ takes: "go" }) } } },
     rustfmt: rust,
-    cargo: { opaque: true, subcommands: { fmt: rust } },
+    cargo: {
+      ...cargo,
+      subcommands: { ...cargo.subcommands, "+stable +beta +nightly": { ...cargo, optional: true } },
+    },
     "clang-format": { oneDash: true, does: formatter({ takes: "c h cc cpp hpp", writes: "i" }) },
     shfmt: { options: "i= w|write", does: formatter({ takes: "sh", writes: "w" }) },
     jscodeshift: {
@@ -60,10 +67,10 @@ export function formatters(): Programs {
 }
 
 export function tools(): Programs {
-  const options = "r|R|recursive exclude= include= dry-run|dryrun";
-  const bucket: Programs = {
-    cp: { options, dryRun: "dry-run", does: synchronise },
-    "sync|rsync|copy": { options, dryRun: "dry-run", recursive: true, does: synchronise },
+  const packages: Program = {
+    options: "r|requirement< U|upgrade e|editable= t|target+ i|index-url=",
+    each: 0,
+    opaque: true,
   };
   return {
     curl: {
@@ -87,9 +94,12 @@ export function tools(): Programs {
       does: sqlite,
     },
     psql: { options: "c|command= f|file< o|output> d|dbname= h|host= p|port= U|username=", does: psql },
+    pg_dump: { options: "f|file> d|dbname= h|host= p|port= U|username=" },
     "mysql mariadb": { options: "e|execute= u|user= h|host= P|port= D|database= p|password?" },
-    "terraform tofu": { options: "chdir@ var-file<", oneDash: true, opaque: true },
-    pip: { options: "r|requirement< U|upgrade e|editable= t|target+", opaque: true },
+    pip: withSubcommands({ opaque: true }, "download", { "install uninstall": packages }),
+    "apt apt-get brew dnf yum apk gem": withSubcommands({ opaque: true }, "update upgrade", {
+      "install add remove uninstall purge": { options: "y|yes", each: 0, opaque: true },
+    }),
     // What a build leaves in its output folder is the build's doing, as under `npm run build`.
     "tsc esbuild vite webpack rollup tsup swc babel parcel": { opaque: true },
     "jest vitest mocha pytest": {
@@ -98,14 +108,7 @@ export function tools(): Programs {
       operands: "read",
     },
     "convert magick ffmpeg": { oneDash: true, does: converter },
-    aws: {
-      options: "profile= region=",
-      opaque: true,
-      subcommands: { s3: { opaque: true, subcommands: bucket } },
-    },
-    "gsutil rclone": { opaque: true, subcommands: bucket },
     "make just": { options: "C|directory@ f|file< n|dry-run", opaque: true },
-    gh: { options: "R|repo= t|title= b|body= F|body-file< f|env-file=", opaque: true },
     hooklens: {
       subcommands: { level: {}, remove: {}, init: {}, list: {}, check: {}, backtest: {}, doctor: {} },
     },

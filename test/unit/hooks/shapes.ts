@@ -787,6 +787,197 @@ export default function (pi: ExtensionAPI) {
     rules: blocks,
     stored: ALL,
   },
+  "switch-on-true": {
+    files: handler(`
+    switch (true) {
+      case ${A}:
+        return ${BLOCK_A};
+      case ${B}:
+        return ${BLOCK_B};
+    }`),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "exit-before-block": {
+    files: handler(`
+    if (${A}) {
+      if (!command.includes("--dry-run")) return ${BLOCK_A};
+      return;
+    }
+    if (${B}) return ${BLOCK_B};`),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "exit-for-a-tool": {
+    files: handler(
+      `
+    if (isShell(event)) {
+      if (${A}) return ${BLOCK_A};
+      return;
+    }
+    if ("never" in event.input) return { block: true, reason: "Delta is odd." };`,
+      { top: 'const isShell = (event: { toolName: string }) => event.toolName === "bash";' },
+    ),
+    rules: { alpha: "hard-block", delta: "hard-block" },
+  },
+  "word-by-word": {
+    files: handler(
+      `
+    for (const word of command.split(" ")) {
+      if (word === "alpha") return REFUSAL;
+      if (word === "beta") return ${BLOCK_B};
+    }`,
+      { top: `const REFUSAL = ${BLOCK_A};` },
+    ),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "catch-all-block": {
+    files: handler(`
+    if (!/alpha|beta/.test(command)) return;
+    if (${A}) return ${BLOCK_A};
+    return ${BLOCK_B};`),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "ui-in-a-variable": {
+    files: handler(`\n    const shouldWarn = ctx.hasUI && ${A};\n    if (shouldWarn) ${WARN_A};`),
+    rules: warns,
+    stored: RAISED,
+  },
+  "ui-in-a-test": {
+    files: handler(`\n    if (applies(command, ctx)) ${WARN_A};`, {
+      types: "ExtensionContext",
+      top: `function applies(command: string, ctx: ExtensionContext) {\n  if (!ctx.hasUI) return false;\n  return ${A};\n}`,
+    }),
+    rules: warns,
+    stored: RAISED,
+  },
+  "once-through-a-setter": {
+    files: handler(`\n    if (!${A} || seen.has(command)) return;\n    note(command);\n    ${WARN_A};`, {
+      top: "const seen = new Set<string>();\nconst note = (key: string) => seen.add(key);",
+    }),
+    rules: warns,
+  },
+  "once-in-looked-up-state": {
+    files: handler(
+      `
+    const state = states[0];
+    if (!${A} || state.warned) return;
+    state.warned = true;
+    ${WARN_A};`,
+      { top: "const states = [{ warned: false }];" },
+    ),
+    rules: warns,
+  },
+  "once-by-phase": {
+    files: handler(`\n    if (phase === "told" || !${A}) return;\n    ${WARN_A};\n    phase = "told";`, {
+      state: '\n  let phase: "fresh" | "told" = "fresh";',
+    }),
+    rules: warns,
+    stored: ["soft-block", "hard-block"],
+  },
+  "overruled-by-finally": {
+    files: handler(
+      `\n    try {\n      if (${A}) ${WARN_A};\n    } finally {\n      return undefined;\n    }`,
+    ),
+    rules: warns,
+    stored: ALL,
+  },
+  "result-used-at-times": {
+    files: handler(`
+    const look = () => {
+      if (${A}) ${WARN_A};
+    };
+    const result = look();
+    if (process.env.ENFORCE) return result;`),
+    rules: warns,
+    stored: ALL,
+  },
+  "rows-with-an-enum": {
+    files: handler(
+      `
+    for (const row of ROWS) {
+      if (!command.includes(row.word)) continue;
+      if (row.action === Action.Deny) return { block: true, reason: row.say };
+      ctx.ui.notify(row.say);
+    }`,
+      {
+        top: `enum Action { Warn, Deny }
+const ROWS = [
+  { word: "alpha", action: Action.Deny, say: "Alpha is risky." },
+  { word: "gamma", action: Action.Warn, say: "Gamma is slow." },
+];`,
+      },
+    ),
+    rules: { alpha: "hard-block", gamma: "notify" },
+  },
+  "entries-of-a-map": {
+    files: handler(
+      "\n    for (const [word, why] of WHY.entries()) if (command.includes(word)) return { block: true, reason: why };",
+      { top: 'const WHY = new Map([["alpha", "Alpha is risky."]]);' },
+    ),
+    rules: blocks,
+  },
+  "on-through-call": {
+    files: ts(`
+export default function (pi: ExtensionAPI) {
+  const on = pi.on as (name: string, handler: (event: any) => unknown) => void;
+  on.call(pi, "tool_call", (event: any) => (${IN_EVENT} ? ${BLOCK_A} : undefined));
+}`),
+    rules: blocks,
+    stored: ["notify", "append-context", "soft-block"],
+  },
+  "table-of-handlers": {
+    files: ts(`
+const policy = { why: "Alpha is risky.", refuse() { return { block: true, reason: this.why }; } };
+const handlers = {
+  turn_end() {},
+  tool_call: (event: any) => (${IN_EVENT} ? policy.refuse() : undefined),
+};
+export default function (pi: any) {
+  for (const [name, handler] of Object.entries(handlers)) pi.on(name, handler);
+}`),
+    rules: blocks,
+    stored: ALL,
+  },
+  "pi-in-a-field": {
+    files: ts(`
+class Coach {
+  constructor(private api: ExtensionAPI) {}
+  start() {
+    this.api.on("tool_call", (event) => {
+      if (${IN_EVENT})
+        this.api.sendMessage({ customType: "coach", content: "Alpha is risky.", display: false }, { triggerTurn: false });
+    });
+  }
+}
+export default (pi: ExtensionAPI) => new Coach(pi).start();`),
+    rules: { alpha: "append-context" },
+    stored: ALL,
+  },
+  "spread-arguments": {
+    files: ts(`
+const quietly = (inner: (...args: any[]) => void) => (...args: any[]) => void inner(...args);
+export default (pi: ExtensionAPI) =>
+  pi.on("tool_call", quietly((event, ctx) => {
+    if (${IN_EVENT}) ${WARN_A};
+  }));`),
+    rules: warns,
+    stored: ALL,
+  },
+  "imported-on-demand": {
+    files: {
+      ...ts('export default async (pi: ExtensionAPI) => (await import("./guard.ts")).register(pi);'),
+      "guard.ts": `export const register = (pi: any) => pi.on("tool_call", (event: any) => (${IN_EVENT} ? ${BLOCK_A} : undefined));\n`,
+    },
+    rules: blocks,
+    stored: ALL,
+  },
   "common-js": {
     files: {
       "index.js": `'use strict'

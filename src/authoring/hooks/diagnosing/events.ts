@@ -23,7 +23,9 @@ const FORMER_EVENTS: Partial<Record<string, string>> = {
 };
 
 export function eventFindings(tracer: Tracer, { event, registration }: Handler): Finding[] {
-  const [argument] = isCall(registration.node) ? registration.node.arguments : [];
+  const [argument] = isCall(registration.node)
+    ? tracer.invoked(registration.node, registration.frame).arguments
+    : [];
   if (isEventName(event) || !argument) return [];
   const literal = tracer
     .values({ ...registration, node: argument })

@@ -1,9 +1,12 @@
 /** Tells when two rules can never meet the same call, as one for `bash` and one for `write` cannot. */
 import type * as t from "@babel/types";
-import { isCall, unwrap } from "../source/expressions.ts";
+import { isCall, nameOf, termsOf, unwrap } from "../source/expressions.ts";
+import type { Term } from "../source/frames.ts";
 import { textOf } from "../source/ranges.ts";
+import { expansionOf } from "../source/scope.ts";
 import { entriesOf } from "../source/statements.ts";
-import { type Node, parentOf } from "../source/syntax.ts";
+import { type Node, nodesIn, parentOf } from "../source/syntax.ts";
+import type { Tracer } from "../source/tracer.ts";
 import type { Guard } from "./guards.ts";
 
 /** An expression that is known to be one of a few strings. */
@@ -23,6 +26,17 @@ export function excludes(these: Choice[], those: Choice[]): boolean {
         own.subject === subject && !options.some((option) => own.options.includes(option)),
     ),
   );
+}
+
+/** Whether a test goes by the tool alone, and so sets apart calls that later rules are not meant for. */
+export function picksTool(tracer: Tracer, { node, frame }: Term): boolean {
+  return termsOf(unwrap(node), "&&").every((term) => {
+    const code = term.type === "Identifier" ? expansionOf(term) : nodesIn(term);
+    const helpers = code.filter(isCall).flatMap((call) => tracer.runsOf(call, frame));
+    return [...code, ...helpers.flatMap(({ fn }) => nodesIn(fn))].some((inner) =>
+      /^(toolName|isToolCallEventType)$/.test(nameOf(inner)),
+    );
+  });
 }
 
 function choiceIn(test: Node, holds: boolean): Choice | undefined {

@@ -1,8 +1,9 @@
 /** The conditions under which a site is reached. */
 import type * as t from "@babel/types";
 import { remembered } from "../../../../pi-bridge/maps.ts";
-import { isMember, isNothing, methodOf, unwrap } from "../source/expressions.ts";
+import { isCall, isMember, isNothing, methodOf, nameOf, unwrap } from "../source/expressions.ts";
 import { chainOf, runKey, type Term } from "../source/frames.ts";
+import { returnsOf } from "../source/functions.ts";
 import { textOf } from "../source/ranges.ts";
 import {
   assignedTo,
@@ -13,7 +14,7 @@ import {
   isReference,
 } from "../source/scope.ts";
 import { bodyOf, entriesOf, exits, isLoop, statementsOf } from "../source/statements.ts";
-import { functionOf, type Node, outwards, parentOf } from "../source/syntax.ts";
+import { functionOf, type Node, nodesIn, outwards, parentOf, sourceOf } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Site } from "./handler.ts";
 import { isFirstTime, readsBeforeChange } from "./latches.ts";
@@ -162,6 +163,21 @@ function split(test: Node, holds: boolean, owner: Node): Test[] {
   return [{ node, holds, owner }];
 }
 
+/** Whether a condition on the call is computed from `hasUI` too, in a variable or a helper, where no edit can take that out. */
+export function hidesUICheck(tracer: Tracer, { node, owner, frame, concern }: Guard): boolean {
+  if (concern !== "call" || node === owner || !sourceOf(node).names.has("hasUI")) return false;
+  const code = expansionOf(node);
+  const deciding = code
+    .filter(isCall)
+    .flatMap((call) => tracer.runsOf(call, frame))
+    .flatMap(({ fn }) => returnsOf(fn))
+    .flatMap((answer) => [
+      answer,
+      ...testsAround(answer).flatMap((test) => (test.node === test.owner ? [] : test.node)),
+    ]);
+  return [...code, ...deciding.flatMap(nodesIn)].some((inner) => nameOf(inner) === "hasUI");
+}
+
 /** Whether the author has switched a site off with a constant, as in `const STRICT = false`. */
 export function isSwitchedOff(tracer: Tracer, guard: Guard): boolean {
   const isSetting = (use: Node): boolean => {
@@ -181,6 +197,7 @@ export function fails(tracer: Tracer, { node, frame, holds, owner }: Guard): boo
       return isMember(inner) && tracer.values({ node: inner.object, frame }).length === 1 ? false : undefined;
     if (other || value.api) return undefined;
     if (isNothing(value.node)) return false;
+    if (value.node.type === "TSEnumMember") return value.node;
     return /^(String|Boolean|Numeric)Literal$/.test(value.node.type) && "value" in value.node
       ? value.node.value
       : undefined;

@@ -1,13 +1,28 @@
 /** Code that keeps a rule from speaking twice, such as `warned = true`. */
 import { remembered } from "../../../../pi-bridge/maps.ts";
 import { targetOf } from "../source/changes.ts";
-import { isCall, isMember, keyOf, methodOf, rootOf } from "../source/expressions.ts";
+import { isCall, isMember, keyOf, methodOf, rootOf, unwrap } from "../source/expressions.ts";
 import { chainOf, type Term } from "../source/frames.ts";
-import { returnsOf } from "../source/functions.ts";
+import { functionNamedBy, returnsOf } from "../source/functions.ts";
 import { contains, rangeOf, textOf } from "../source/ranges.ts";
-import { bindingOf, expansionOf, isReference } from "../source/scope.ts";
+import {
+  assignedTo,
+  bindingOf,
+  expansionOf,
+  isDeclaredAs,
+  isParameter,
+  isReference,
+} from "../source/scope.ts";
 import { statementsOf } from "../source/statements.ts";
-import { ancestorsOf, functionOf, type Node, nodesIn, parentOf, sourceOf } from "../source/syntax.ts";
+import {
+  ancestorsOf,
+  functionOf,
+  type Node,
+  nodesIn,
+  ownNodes,
+  parentOf,
+  sourceOf,
+} from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Test } from "./guards.ts";
 
@@ -27,7 +42,7 @@ export function latchesOf(tracer: Tracer, site: Term, guards: (Test & Term)[]): 
     ),
   );
   const counting = tests.filter(
-    ({ node }) => nodesIn(node).some(stateChangedBy) && !textOf(node).includes(">"),
+    ({ node }) => nodesIn(node).some(changesState) && !textOf(node).includes(">"),
   );
   return [
     ...latches,
@@ -60,7 +75,11 @@ function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): N
 function changesAround(node: Node): Node[] {
   return ancestorsOf(node)
     .flatMap((parent) => statementsOf(parent) ?? [])
-    .filter((statement) => statement.type === "ExpressionStatement" && stateChangedBy(statement));
+    .filter((statement) => statement.type === "ExpressionStatement" && changesState(statement));
+}
+
+function changesState(node: Node): boolean {
+  return statesChangedBy(node).length > 0;
 }
 
 function isBefore(node: Node, other: Node): boolean {
@@ -73,10 +92,25 @@ function isState(node: Node): boolean {
   return binding ? functionOf(binding) !== functionOf(node) : node.type === "ThisExpression";
 }
 
-/** Where an expression names the lasting state that it changes. */
-function stateChangedBy(node: Node): Node | undefined {
-  const target = targetOf(node.type === "ExpressionStatement" ? node.expression : node);
-  return target && isState(target) ? target : undefined;
+/** A parameter, or a constant such as `state = sessions.get(id)`, may be lasting state under another name. */
+function mayBeState(node: Node): boolean {
+  const binding = bindingOf(node);
+  const sources = binding && isDeclaredAs("const", binding) ? assignedTo(binding) : [];
+  return isState(node) || isParameter(node) || sources.some((source) => isState(rootOf(source)));
+}
+
+/** Where some code names the lasting state that it changes, by itself or in a helper that it calls. */
+function statesChangedBy(node: Node): Node[] {
+  const change = unwrap(node.type === "ExpressionStatement" ? node.expression : node);
+  const target = targetOf(change);
+  if (target) return isState(target) || (setsFlag(change) && mayBeState(target)) ? [target] : [];
+  const helper = change !== node && isCall(change) ? functionNamedBy(change.callee) : undefined;
+  return (helper ? ownNodes(helper.body) : []).flatMap((inner) => targetOf(inner) ?? []).filter(isState);
+}
+
+/** `state.warned = true` or `state.seen.add(path)`. A call's input is new each time, and so holds no flag. */
+function setsFlag(change: Node): boolean {
+  return /^(?!.*\binput\.)\w+\.(.+ = true$|([\w.]+\.)?add\()/.test(textOf(change));
 }
 
 /** Whether a node names the same state, and no other field of it. */
@@ -89,17 +123,20 @@ function isUseOf(state: Node, node: Node): boolean {
 }
 
 export function readsBeforeChange(test: Node, statement: Node): boolean {
-  const state = statement.type === "ExpressionStatement" && stateChangedBy(statement);
-  return !!state && expansionOf(test).some((node) => isUseOf(state, node) && isBefore(node, statement));
+  const states = statement.type === "ExpressionStatement" ? statesChangedBy(statement) : [];
+  return states.some((state) =>
+    expansionOf(test).some((node) => isUseOf(state, node) && isBefore(node, statement)),
+  );
 }
 
 /** Whether code other than these readers looks at what a latch sets, as a summary of the files seen would. */
 export function isReadElsewhere(latch: Node, readers: Node[]): boolean {
-  const state = stateChangedBy(latch);
   const known = new Set([latch, ...readers].flatMap(expansionOf));
   const isChange = (use: Node): boolean => ancestorsOf(use).some((parent) => targetOf(parent) === use);
-  return sourceOf(latch).nodes.some(
-    (node) => state && isUseOf(state, node) && !known.has(node) && !isChange(node),
+  return statesChangedBy(latch).some(
+    (state) =>
+      !isState(state) ||
+      sourceOf(latch).nodes.some((node) => isUseOf(state, node) && !known.has(node) && !isChange(node)),
   );
 }
 
@@ -116,7 +153,7 @@ export function isFirstTime({ node, holds }: Test): boolean {
   const isLookUp = isCall(node)
     ? /^(has|includes|get)$/.test(methodOf(node)?.name ?? "")
     : isMember(node) || node.type === "Identifier";
-  return !holds && isLookUp && isState(rootOf(node));
+  return !holds && isLookUp && mayBeState(rootOf(node));
 }
 
 /** `Date.now() - last > PAUSE`, either way round. */

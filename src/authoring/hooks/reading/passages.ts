@@ -7,7 +7,7 @@ import { isLoop } from "../source/statements.ts";
 import { ancestorsOf, type Node } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import { type Choice, choicesIn, excludes } from "./choices.ts";
-import { type Guard, Guards, isSwitchedOff } from "./guards.ts";
+import { type Guard, Guards, hidesUICheck, isSwitchedOff } from "./guards.ts";
 import type { Handler, Site } from "./handler.ts";
 import { latchesOf } from "./latches.ts";
 import { type Row, rowsOf } from "./rows.ts";
@@ -82,9 +82,13 @@ export function followersOf(passage: Passage, passages: Passage[]): Passage[] {
   // A verdict kept in a variable may have overwritten an earlier one.
   const variable = lead.via && isAssigned(lead.node) ? lead.via.node : undefined;
   return passages.filter((other) => {
-    if (other === passage || other.handler !== handler || excludes(choices, other.choices)) return false;
+    if (other === passage || other.handler !== handler) return false;
+    // Only the tool is sure to be the same the next time round a loop.
+    const sharesLoop = other.loops.some((loop) => loops.includes(loop));
+    const lasting = choices.filter(({ subject }) => !sharesLoop || subject.endsWith("toolName"));
+    if (excludes(lasting, other.choices)) return false;
     const isOverwritten = variable !== undefined && other.lead.via?.node === variable;
-    return lead.order < other.lead.order || isOverwritten || other.loops.some((loop) => loops.includes(loop));
+    return lead.order < other.lead.order || isOverwritten || sharesLoop;
   });
 }
 
@@ -166,7 +170,10 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Unplaced
     sites,
     level: LEVEL_OF_VOICE[voice],
     rows: [...rows.values()],
-    needsUI: (blocks.length > 0 ? blocks : peers).every((site) => site.guards.some(wantsUI)),
+    needsUI:
+      blocks.length > 0
+        ? blocks.every((site) => site.guards.some(wantsUI))
+        : peers.every((site) => site.guards.some((guard) => wantsUI(guard) || hidesUICheck(tracer, guard))),
     latches: latchesOf(tracer, lead, lead.guards),
     loops: chainOf(lead).flatMap(({ node }) => ancestorsOf(node).filter(isLoop)),
     choices: choicesIn(lead.guards),

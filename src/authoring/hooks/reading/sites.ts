@@ -1,8 +1,18 @@
 /** Finds a hook's handlers, and the places at which each one speaks. */
 import type * as t from "@babel/types";
-import { isGreeting } from "../../../../pi-bridge/events.ts";
+import { isEventName, isGreeting } from "../../../../pi-bridge/events.ts";
 import type { Voice } from "../../../../pi-bridge/hit.ts";
-import { type Invocation, isCall, methodOf, rootOf, unwrap, withWrappers } from "../source/expressions.ts";
+import { propertiesOf } from "../source/contents.ts";
+import {
+  type Invocation,
+  isCall,
+  keyOf,
+  methodOf,
+  propertyOf,
+  rootOf,
+  unwrap,
+  withWrappers,
+} from "../source/expressions.ts";
 import {
   chainOf,
   type Frame,
@@ -23,7 +33,7 @@ import {
   type Source,
   sourceOf,
 } from "../source/syntax.ts";
-import { textsOf } from "../source/texts.ts";
+import { HOLE, textsOf } from "../source/texts.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Handler, Site } from "./handler.ts";
 import { isInert, readReturns } from "./verdicts.ts";
@@ -88,15 +98,17 @@ class Finder {
   }
 
   #call(node: Invocation, frame: Frame, handler: Handler | undefined): void {
-    const callees = this.#tracer.values({ node: node.callee, frame });
-    const api = callees.find((callee) => callee.api)?.api;
+    const callees = this.#tracer.values({ node: this.#tracer.invoked(node, frame).callee, frame });
+    const runs = this.#tracer.runsOf(node, frame, callees);
+    const traced = callees.find((callee) => callee.api)?.api;
+    const api = traced ?? (runs.length === 0 ? apiByArguments(node) : undefined);
     if (api && !api.startsWith("event.")) {
       this.#leads++;
-      if (api === "pi.on") this.#register(node, frame, handler !== undefined);
+      if (api === "pi.on")
+        this.#register(node, frame, { isLate: handler !== undefined, isTraced: api === traced });
       else if (handler) this.#speak(api, node, frame, handler);
       return;
     }
-    const runs = this.#tracer.runsOf(node, frame, callees);
     // What a parameter does differs from one run to the next.
     if (runs.length > 0 && isParameter(rootOf(node.callee))) this.#leads++;
     for (const run of runs.length > 0 ? runs : this.#tracer.callbacksOf(node, frame)) this.walk(run, handler);
@@ -107,8 +119,13 @@ class Finder {
       handler.unseen ??= "notify";
   }
 
-  #register(node: Invocation, frame: Frame, isLate: boolean): void {
-    const [name, callback] = node.arguments;
+  #register(
+    node: Invocation,
+    frame: Frame,
+    { isLate, isTraced }: Record<"isLate" | "isTraced", boolean>,
+  ): void {
+    const tracer = this.#tracer;
+    const [name, callback] = tracer.invoked(node, frame).arguments;
     // A handler that registers itself again adds nothing new.
     if (
       !name ||
@@ -116,18 +133,33 @@ class Finder {
       (isLate && this.handlers.some(({ registration }) => registration.node === node))
     )
       return;
-    const runs = this.#tracer
-      .values({ node: callback, frame })
-      .flatMap((value) => runByPi(value, "event", "ctx"));
-    const isCertain = !isLate && chainOf({ node, frame }).every((step) => runsExactlyOnce(step.node));
-    for (const event of textsOf(this.#tracer, { node: name, frame }))
-      for (const run of runs.length > 0 ? runs : [undefined])
-        this.add(event, { node, frame }, run, isCertain && runs.length < 2);
+    const isCertain =
+      isTraced && !isLate && chainOf({ node, frame }).every((step) => runsExactlyOnce(step.node));
+    // Where handlers come from a table, each goes with the event in its own row.
+    const rows = tracer.tables.rowsRead(() => textsOf(tracer, { node: name, frame }));
+    for (const row of rows.length > 0 ? rows : [undefined]) {
+      const [events, callbacks] = tracer.tables.withRow(
+        row,
+        () =>
+          [
+            textsOf(tracer, { node: name, frame }).map(
+              (text) => (text === HOLE && row && keyOf(row.node)) || text,
+            ),
+            tracer.values({ node: callback, frame }),
+          ] as const,
+      );
+      const runs = callbacks.flatMap((value) => runByPi(value, "event", "ctx"));
+      for (const event of events)
+        for (const run of runs.length > 0 ? runs : [undefined])
+          this.add(event, { node, frame }, run, isCertain && runs.length < 2);
+    }
   }
 
   #speak(api: string, node: Invocation, frame: Frame, handler: Handler): void {
     const tracer = this.#tracer;
-    const [first, second] = node.arguments.map((argument) => ({ node: argument, frame }));
+    const [first, second] = tracer
+      .invoked(node, frame)
+      .arguments.map((argument) => ({ node: argument, frame }));
     const add = (voice: Voice, message: Term | undefined, more?: Partial<Site>): void => {
       handler.sites.push({ node, frame, voice, message, ...more });
     };
@@ -141,7 +173,7 @@ class Finder {
       add("ask", secondText ? second : first, { title: secondText ? first : undefined });
     else if (api === "pi.sendUserMessage") add("tell", first);
     else if (api === "pi.sendMessage" && first)
-      add("tell", tracer.values(first).flatMap((message) => tracer.properties(message, "content"))[0]);
+      add("tell", tracer.values(first).flatMap((message) => propertiesOf(tracer, message, "content"))[0]);
   }
 
   /** Pi turns a throw into a block. A helper that fails is no rule, so only one that is called just to check counts. */
@@ -156,6 +188,15 @@ class Finder {
     const [message] = error.arguments;
     handler.sites.push({ node, frame, voice: "block", message: message && { node: message, frame } });
   }
+}
+
+/** Wherever `pi` has been kept, these calls are known by arguments that only Pi takes. */
+function apiByArguments(call: Invocation): string | undefined {
+  const [first] = call.arguments;
+  const method = methodOf(call)?.name;
+  const isEvent = first?.type === "StringLiteral" && first.value.includes("_") && isEventName(first.value);
+  if (method === "on" && isEvent) return "pi.on";
+  return method === "sendMessage" && propertyOf(first, "customType") ? "pi.sendMessage" : undefined;
 }
 
 function runsExactlyOnce(call: Node): boolean {

@@ -1,6 +1,7 @@
 /** Finds what a handler says by what it returns. */
 import { isBuiltin } from "node:module";
 import { changedBy, isFieldAssigned } from "../source/changes.ts";
+import { itemsOf, propertiesOf } from "../source/contents.ts";
 import {
   type Call,
   isCall,
@@ -9,6 +10,7 @@ import {
   keyOf,
   methodOf,
   rootOf,
+  termsOf,
   unwrap,
 } from "../source/expressions.ts";
 import {
@@ -21,9 +23,9 @@ import {
   type Value,
 } from "../source/frames.ts";
 import { returnsOf } from "../source/functions.ts";
-import { textOf } from "../source/ranges.ts";
-import { assignedTo, bindingOf, declarerOf, expansionOf } from "../source/scope.ts";
-import { functionOf, isFunction, type Node, parentOf } from "../source/syntax.ts";
+import { contains, textOf } from "../source/ranges.ts";
+import { assignedTo, bindingOf, declarerOf, expansionOf, referencesIn } from "../source/scope.ts";
+import { ancestorsOf, functionOf, isFunction, type Node, parentOf } from "../source/syntax.ts";
 import { summands, textsOf } from "../source/texts.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Handler, Site } from "./handler.ts";
@@ -35,7 +37,7 @@ export function readReturns(tracer: Tracer, handler: Handler, frame: Frame, via?
     handler.unseen = "block";
     return;
   }
-  handler.deciders.add(runKey({ node: frame.fn, frame }));
+  if (!via || isReturnedOnceSet(via.node)) handler.deciders.add(runKey({ node: frame.fn, frame }));
   const seen = new Set<Node>();
   const follow = (expression: Node, through: Term | undefined): void => {
     const node = unwrap(expression);
@@ -50,6 +52,21 @@ export function readReturns(tracer: Tracer, handler: Handler, frame: Frame, via?
       readResult(tracer, handler, { node, frame }, through);
   };
   for (const node of returnsOf(frame.fn)) follow(node, via);
+}
+
+/** Whether nothing but a test of the variable itself stands between its declaration and this use. */
+function isReturnedOnceSet(use: Node): boolean {
+  const binding = bindingOf(use) ?? use;
+  return ancestorsOf(use).every(
+    (outer) =>
+      outer.type !== "IfStatement" ||
+      contains(outer, binding) ||
+      termsOf(outer.test, "&&").every((term) =>
+        referencesIn(term)
+          .map(bindingOf)
+          .some((each) => each === binding),
+      ),
+  );
 }
 
 /** The runs whose result a call gives: of the function that it calls, or of a promise's callbacks. */
@@ -114,21 +131,21 @@ export function isUsersOwn(event: string): boolean {
 
 function refusalIn(tracer: Tracer, result: Value, event: string): Said | undefined {
   if (isUsersOwn(event)) {
-    const [taken] = tracer.properties(result, event === "input" ? "action" : "result");
+    const [taken] = propertiesOf(tracer, result, event === "input" ? "action" : "result");
     const isTaken = taken && (event !== "input" || textsOf(tracer, taken).includes("handled"));
     return isTaken ? { voice: "block", message: undefined } : undefined;
   }
   if (event !== "tool_call" && !event.startsWith("session_before_")) return undefined;
-  const [flag] = tracer.properties(result, event === "tool_call" ? "block" : "cancel");
+  const [flag] = propertiesOf(tracer, result, event === "tool_call" ? "block" : "cancel");
   const literal = flag ? textOf(unwrap(flag.node)) : "false";
   if (literal === "false") return undefined;
-  const [message] = tracer.properties(result, "reason");
+  const [message] = propertiesOf(tracer, result, "reason");
   return { voice: "block", message, condition: literal === "true" ? undefined : flag };
 }
 
 function additionIn(tracer: Tracer, result: Value, event: string): Said | undefined {
   const fields = (owners: Value[], key: string): Term[] =>
-    owners.flatMap((owner) => tracer.properties(owner, key));
+    owners.flatMap((owner) => propertiesOf(tracer, owner, key));
   let message: Term | undefined;
   if (event === "before_agent_start")
     [message] = fields(
@@ -137,11 +154,11 @@ function additionIn(tracer: Tracer, result: Value, event: string): Said | undefi
     );
   else if (event === "turn_end" || event === "agent_before_settle")
     [message] = fields(
-      fields([result], "entries").flatMap((term) => tracer.items(term)),
+      fields([result], "entries").flatMap((term) => itemsOf(tracer, term)),
       "content",
     );
   else if (event === "tool_result") {
-    const blocks = fields([result], "content").flatMap((term) => tracer.items(term));
+    const blocks = fields([result], "content").flatMap((term) => itemsOf(tracer, term));
     // A tool result that is replaced, and not added to, is a rewrite and no reminder.
     const isKept = blocks.some(
       ({ node }) => node.type !== "ObjectExpression" && keysBehind(node).includes("content"),

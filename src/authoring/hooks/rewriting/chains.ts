@@ -1,12 +1,14 @@
-/** Rules that are the links of an `if … else if` chain. */
+/** Rules of which a call meets only the first, such as the links of an `if … else if` chain. */
 import type * as t from "@babel/types";
 import { blocks } from "../../../../pi-bridge/levels.ts";
 import type { Offsets } from "../../finding.ts";
+import { excludes, picksTool } from "../reading/choices.ts";
+import type { Guard } from "../reading/guards.ts";
 import type { Outline } from "../reading/outline.ts";
-import type { Passage } from "../reading/passages.ts";
+import type { Guarded, Passage } from "../reading/passages.ts";
 import { chainOf, leadsThrough } from "../source/frames.ts";
 import { contains, covers, rangeOf } from "../source/ranges.ts";
-import { bodyOf, exits, statementsOf } from "../source/statements.ts";
+import { bodyOf, exits, exitsWithout, statementsOf } from "../source/statements.ts";
 import { type Node, parentOf, sourceOf } from "../source/syntax.ts";
 import { type Course, dependants, isIdle } from "./course.ts";
 import type { Spot } from "./spot.ts";
@@ -25,6 +27,48 @@ export function isInElseOf({ lead }: Passage, rival: Passage): boolean {
         ))
     );
   });
+}
+
+/** Whether the branch around a lowered rule would still lead a call past a later one, by an exit or as a `case` does. */
+export function skipsPast(
+  { tracer }: Outline,
+  { lead, choices }: Passage,
+  spot: Spot,
+  rival: Passage,
+): boolean {
+  const gone = { start: rangeOf(spot.first).start, end: rangeOf(spot.last).end };
+  return rival.lead.guards.some(({ owner, frame }) => {
+    if (owner.type === "SwitchCase") {
+      const choice = parentOf(owner) as t.SwitchStatement;
+      const isChain = choice.discriminant.type === "BooleanLiteral";
+      return isChain && leadsThrough(choice, lead) && !leadsThrough(owner, lead);
+    }
+    if (owner.type !== "IfStatement" || leadsThrough(owner, rival.lead)) return false;
+    const goesOn = bodyOf(owner.consequent).at(-1)?.type === "ContinueStatement";
+    return (
+      !(goesOn && excludes(choices, rival.choices)) &&
+      leadsThrough(owner.consequent, lead) &&
+      exitsWithout(gone, owner.consequent) &&
+      !picksTool(tracer, { node: owner.test, frame })
+    );
+  });
+}
+
+/** Whether a later block has no test but that those before it did not fire, and so would take all that this one lets by. */
+export function isCatchAll({ passages }: Outline, { lead }: Passage, rival: Passage): boolean {
+  const testsOf = ({ guards }: Guarded): Guard[] => guards.filter(({ concern }) => concern === "call");
+  const blocking = passages.flatMap((each) =>
+    each.level === "hard-block" && each !== rival
+      ? testsOf(each.lead)
+          .slice(0, 1)
+          .map(({ owner }) => owner)
+      : [],
+  );
+  const further = testsOf(rival.lead).filter(({ key }) => !lead.guards.some((own) => own.key === key));
+  return (
+    rival.level === "hard-block" &&
+    further.every(({ owner }) => blocking.includes(owner) && !leadsThrough(owner, rival.lead))
+  );
 }
 
 /**

@@ -1,14 +1,16 @@
 /** How a rewritten rule ends: by falling through to the code after it, or by leaving. */
 import { blocks, type Level } from "../../../../pi-bridge/levels.ts";
 import type { Offsets } from "../../finding.ts";
+import { excludes } from "../reading/choices.ts";
 import type { Outline } from "../reading/outline.ts";
 import { followersOf, type Passage } from "../reading/passages.ts";
 import { changedBy } from "../source/changes.ts";
 import { leadsThrough } from "../source/frames.ts";
 import { resultType } from "../source/functions.ts";
 import { contains, textOf } from "../source/ranges.ts";
+import { exits } from "../source/statements.ts";
 import { type Node, nodesIn, outwards, ownNodes, parentOf } from "../source/syntax.ts";
-import { isInElseOf, openLink } from "./chains.ts";
+import { isCatchAll, isInElseOf, openLink, skipsPast } from "./chains.ts";
 import { type Course, courseAfter, dependants, narrowed } from "./course.ts";
 import type { Spot } from "./spot.ts";
 
@@ -17,10 +19,11 @@ export type Ending = { exit?: Spot["exit"]; elses?: Offsets[] } | { obstacle: st
 
 export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: Level): Ending {
   const course = courseAfter(spot.last);
-  const isInFinally = outwards(spot.first).some(
-    ([child, parent]) => parent.type === "TryStatement" && parent.finalizer === child,
+  const meetsFinally = outwards(spot.first).some(
+    ([child, parent]) =>
+      parent.type === "TryStatement" && (parent.finalizer === child || exits(parent.finalizer)),
   );
-  if (isInFinally) return { obstacle: "it stands in a finally block" };
+  if (meetsFinally) return { obstacle: "a finally block has the last word" };
   const { async, returnType } = spot.host.fn;
   if (!async && returnType && /^:\s*Promise</.test(textOf(returnType)))
     return { obstacle: "its function's type demands a promise" };
@@ -33,8 +36,13 @@ export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: 
   }
   if (!blocks(passage.level) || spot.exit) return fittedToType(spot, course, spot.exit);
 
-  const followers = followersOf(passage, outline.passages);
+  const later = followersOf(passage, outline.passages);
+  if (later.some((other) => blocks(other.level) && skipsPast(outline, passage, spot, other)))
+    return { obstacle: "a call that gets past it would skip a later block" };
+  const followers = later.filter(({ choices }) => !excludes(passage.choices, choices));
   const rivals = followers.filter((other) => blocks(other.level));
+  if (rivals.some((rival) => isCatchAll(outline, passage, rival)))
+    return { obstacle: "the block after it would stop the same calls" };
   const link =
     followers.some((other) => isInElseOf(passage, other)) && openLink(outline, passage, spot, course);
   if (rivals.some((rival) => isInElseOf(passage, rival) && !(link && leadsThrough(link.rest, rival.lead))))

@@ -6,7 +6,7 @@ import { isCall, keyOf, withWrappers } from "../source/expressions.ts";
 import type { Frame } from "../source/frames.ts";
 import { annotationOf, isUsedOnce, parametersEnd, resultType } from "../source/functions.ts";
 import { rangeOf, type Replacement, textOf } from "../source/ranges.ts";
-import { lookUp } from "../source/scope.ts";
+import { expansionOf, lookUp } from "../source/scope.ts";
 import { isTypeScript, type Node, nodesIn, parentOf, sourceOf } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Spot } from "./spot.ts";
@@ -107,7 +107,11 @@ export class Signature {
   #canChange(): boolean {
     const fn = this.#fn;
     const mayBePromise = !fn.async && /Promise/.test(fn.returnType ? textOf(fn.returnType) : "");
+    const holder = parentOf(withWrappers(fn));
+    const isRetyped =
+      isCall(holder) && expansionOf(holder.callee).some(({ type }) => type === "TSFunctionType");
     return (
+      !isRetyped &&
       !this.#spot.host.call &&
       isUsedOnce(fn) &&
       !mayBePromise &&

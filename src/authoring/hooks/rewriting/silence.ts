@@ -2,7 +2,7 @@
 import type * as t from "@babel/types";
 import { blocks, type Level, rank } from "../../../../pi-bridge/levels.ts";
 import type { Offsets } from "../../finding.ts";
-import type { Guard } from "../reading/guards.ts";
+import { type Guard, hidesUICheck } from "../reading/guards.ts";
 import {
   hasCooledDown,
   isFirstTime,
@@ -55,9 +55,9 @@ class Silencers {
   }
 
   uiChecks(): Offsets[] | undefined {
-    const checks = this.#passage.lead.guards.filter(
-      (guard) => wantsUI(guard) && !this.#isReplaced(guard.node),
-    );
+    const { lead, needsUI } = this.#passage;
+    if (needsUI && lead.guards.some((guard) => hidesUICheck(this.#outline.tracer, guard))) return undefined;
+    const checks = lead.guards.filter((guard) => wantsUI(guard) && !this.#isReplaced(guard.node));
     const ranges: Offsets[] = [];
     for (const owner of new Set(checks.map((guard) => guard.owner))) {
       if (!this.#guardsOnlyRule(owner) || covers(this.#extent, rangeOf(owner))) return undefined;

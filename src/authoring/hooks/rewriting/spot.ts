@@ -102,9 +102,9 @@ function messageAt(tracer: Tracer, message: Term, step: Term): Node | undefined 
   const { fn, call } = message.frame ?? {};
   if (!fn || !call || !isCall(call.node)) return undefined;
   const used = new Set<Node | undefined>(referencesIn(node).map(bindingOf));
-  const [argument, other] = call.node.arguments.filter(
-    (_, index) => index < fn.params.length && used.has(fn.params[index]),
-  );
+  const [argument, other] = tracer
+    .invoked(call.node, call.frame)
+    .arguments.filter((_, index) => index < fn.params.length && used.has(fn.params[index]));
   if (!argument || other) return undefined;
   // A helper may make its text from an error or a record, which would be no message by itself.
   const given = { node: argument, frame: call.frame };

@@ -3,7 +3,7 @@ import { blocks } from "../../../../pi-bridge/levels.ts";
 import type { Passage } from "../reading/passages.ts";
 import { isCall, unwrap } from "../source/expressions.ts";
 import { chainOf, type Frame } from "../source/frames.ts";
-import { contains } from "../source/ranges.ts";
+import { contains, textOf } from "../source/ranges.ts";
 import { bodyOf, isLog, isLoop, statementsOf } from "../source/statements.ts";
 import { type Node, parentOf } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
@@ -113,12 +113,9 @@ export class Widener {
     }
     if (statement.type === "ReturnStatement") return this.#speaks(statement);
     if (statement.type !== "ExpressionStatement") return false;
-    if (
-      this.#speaks(statement) ||
-      this.#passage.latches.includes(statement) ||
-      (isFallback && isLog(statement))
-    )
-      return true;
+    if (this.#speaks(statement) || (isFallback && isLog(statement))) return true;
+    // Without its `phase = "told"`, the type checker would reject the test of that variable.
+    if (this.#passage.latches.includes(statement)) return !/= ["']/.test(textOf(statement));
     const call = unwrap(statement.expression);
     const api = isCall(call) && this.#tracer.apiOf({ node: call.callee, frame: this.#host });
     return blocks(this.#passage.level) && (api === "ctx.abort" || api === "ctx.shutdown");

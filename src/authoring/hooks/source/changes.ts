@@ -32,13 +32,13 @@ export function isStepped(binding: t.Identifier): boolean {
   });
 }
 
-/** Whether a field is changed later, on an object through its variable or on a class's `this`. */
+/** Whether a field is changed later, through its owner's variable or through `this`. */
 export function isFieldAssigned(owner: Node, key: string): boolean {
   const holder = parentOf(withWrappers(owner));
   const isOwner = (root: Node): boolean =>
-    holder?.type === "VariableDeclarator"
-      ? bindingOf(root) === holder.id
-      : root.type === "ThisExpression" && contains(owner, root);
+    root.type === "ThisExpression"
+      ? contains(owner, root)
+      : holder?.type === "VariableDeclarator" && bindingOf(root) === holder.id;
   return (sourceOf(owner).names.get(key) ?? []).some((id) => {
     const member = parentOf(id);
     const user = isMember(member) && member.property === id ? parentOf(member) : undefined;

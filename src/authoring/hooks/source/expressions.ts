@@ -49,7 +49,13 @@ export function withoutParentheses(node: Node): Node {
 
 /** The name of a property or member, where it is written out. */
 export function keyOf(node: Node): string | undefined {
-  const key = isMember(node) ? node.property : "key" in node ? node.key : undefined;
+  const key = isMember(node)
+    ? node.property
+    : "key" in node
+      ? node.key
+      : node.type === "TSEnumMember"
+        ? node.id
+        : undefined;
   if (key?.type === "StringLiteral" || key?.type === "NumericLiteral") return String(key.value);
   if (key?.type === "PrivateName") return `#${key.id.name}`;
   return key?.type === "Identifier" && !("computed" in node && node.computed) ? key.name : undefined;

@@ -2,8 +2,8 @@
 import type * as t from "@babel/types";
 import { withWrappers } from "./expressions.ts";
 import { rangeOf, textOf } from "./ranges.ts";
-import { referencesTo } from "./scope.ts";
-import { type Node, ownNodes, parentOf, sourceOf } from "./syntax.ts";
+import { assignedTo, bindingOf, declarerOf, isParameter, referencesTo } from "./scope.ts";
+import { isFunction, type Node, ownNodes, parentOf, sourceOf } from "./syntax.ts";
 
 /** The end of the last parameter, or the inside of empty parentheses. */
 export function parametersEnd(fn: t.Function): number {
@@ -25,6 +25,21 @@ export function resultType(fn: t.Function): Node | undefined {
 export function returnsOf(fn: t.Function): Node[] {
   if (fn.body.type !== "BlockStatement") return [fn.body];
   return ownNodes(fn.body).flatMap((node) => (node.type === "ReturnStatement" && node.argument) || []);
+}
+
+/** The function that a name is declared as. */
+export function functionNamedBy(name: Node): t.Function | undefined {
+  const binding = bindingOf(name);
+  return binding && !isParameter(name)
+    ? [declarerOf(binding), ...assignedTo(binding)].find(isFunction)
+    : undefined;
+}
+
+/** The class or the object literal that `this` stands for. */
+export function ownerOfThis(node: Node): Node | undefined {
+  const parent = parentOf(node);
+  if (node.type === "ObjectMethod") return parent;
+  return !parent || parent.type === "ClassDeclaration" ? parent : ownerOfThis(parent);
 }
 
 export function isUsedOnce(fn: t.Function): boolean {

@@ -1,7 +1,8 @@
 /** How control moves through statements. */
 import type * as t from "@babel/types";
+import type { Offsets } from "../../finding.ts";
 import { rootOf } from "./expressions.ts";
-import { textOf } from "./ranges.ts";
+import { covers, rangeOf, textOf } from "./ranges.ts";
 import { type Node, parentOf } from "./syntax.ts";
 
 export function isLoop(node: Node): node is t.Loop {
@@ -21,10 +22,16 @@ export function bodyOf(branch: Node): Node[] {
 
 /** Whether control never reaches the end of a statement. */
 export function exits(node: Node | null | undefined): boolean {
-  if (!node) return false;
-  if (node.type === "IfStatement") return exits(node.consequent) && exits(node.alternate);
-  if (node.type === "TryStatement") return exits(node.block) && (!node.handler || exits(node.handler.body));
-  return statementsOf(node)?.some(exits) ?? /^(Return|Throw|Break|Continue)Statement$/.test(node.type);
+  return exitsWithout(undefined, node);
+}
+
+/** The same, if a stretch of its code were gone. */
+export function exitsWithout(gone: Offsets | undefined, node: Node | null | undefined): boolean {
+  if (!node || (gone && covers(gone, rangeOf(node)))) return false;
+  const leaves = (inner: Node | null | undefined): boolean => exitsWithout(gone, inner);
+  if (node.type === "IfStatement") return leaves(node.consequent) && leaves(node.alternate);
+  if (node.type === "TryStatement") return leaves(node.block) && (!node.handler || leaves(node.handler.body));
+  return statementsOf(node)?.some(leaves) ?? /^(Return|Throw|Break|Continue)Statement$/.test(node.type);
 }
 
 /** The cases from which control gets to a `case`: itself, and those that run on into it. */

@@ -1,7 +1,7 @@
 /** From a command line to the programs that it runs and the files that it reads and writes. Nothing is executed. */
 import { messageOf } from "../text.ts";
 import { Analysis, type Surroundings } from "./analysis.ts";
-import type { Context } from "./command.ts";
+import type { Context } from "./context.ts";
 import { LimitError, LIMITS, refusalFor, noText, type Effects, type Text } from "./effects.ts";
 import { Interpreter } from "./interpreter.ts";
 import { followPowerShell } from "./powershell.ts";

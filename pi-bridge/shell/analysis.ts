@@ -2,6 +2,7 @@
 import { LimitError, LIMITS, refusalFor, UNKNOWN } from "./effects.ts";
 import type { Access, Effects, Reach, Text } from "./effects.ts";
 import { isFolder, readText, realPath } from "./files/disk.ts";
+import { Made } from "./files/made.ts";
 import { childOf, nameOf, parentOf, resolvePath, type Host } from "./files/paths.ts";
 
 export interface Surroundings {
@@ -27,16 +28,9 @@ export class Analysis {
   };
   readonly host: Host;
   readonly wrappers: readonly string[];
-  /** The disk as the command has changed it so far: a later part may use what an earlier part made. */
-  readonly made = {
-    folders: new Set<string>(),
-    texts: new Map<string, Text[]>(),
-    /** From a link, or a moved file's new path, to the path that it stands for. */
-    links: new Map<string, string>(),
-    gitAliases: new Map<string, string>(),
-  };
   /** Files that a search may or may not list, each with the way to find out. */
-  readonly doubtful = new Map<string, Reach["spares"]>();
+  doubtful: Map<string, Reach["spares"]> | undefined;
+  #made: Made | undefined;
   readonly #standIns: Reach[] = [];
   readonly #open: unknown[] = [];
   #depth = 0;
@@ -47,13 +41,20 @@ export class Analysis {
     this.wrappers = wrappers;
   }
 
+  /** Most commands make nothing, and never come to need it. */
+  get made(): Made {
+    return (this.#made ??= new Made());
+  }
+
   spend(limit: Spent, amount: number): void {
     if ((this.budget[limit] -= amount) < 0) throw new LimitError(limit);
   }
 
-  nested<T>(work: () => T): T {
+  nested<T>(work: () => T): T;
+  nested<T, Given>(work: (given: Given) => T, given: Given): T;
+  nested<T>(work: (given?: unknown) => T, given?: unknown): T {
     if (++this.#depth > LIMITS.nesting) throw new LimitError("nesting");
-    const result = work();
+    const result = work(given);
     this.#depth--;
     return result;
   }
@@ -87,15 +88,10 @@ export class Analysis {
   }
 
   joined(texts: readonly Text[]): Text {
-    const { length, 0: only } = texts;
-    return length === 1 && only
-      ? only
-      : this.lazy(() =>
-          texts
-            .slice(0, length)
-            .map((text) => text())
-            .join(""),
-        );
+    if (texts.length === 1 && texts[0]) return texts[0];
+    // A file's pieces may be added to later.
+    const { length } = texts;
+    return this.lazy(() => texts.slice(0, length).reduce((all, text) => all + text(), ""));
   }
 
   unsure(reason: string): void {
@@ -122,12 +118,7 @@ export class Analysis {
   }
 
   #original(path: string): string {
-    if (this.made.links.size === 0) return path;
-    for (let above = path; above !== parentOf(above); above = parentOf(above)) {
-      const target = this.made.links.get(above);
-      if (target !== undefined) return target + path.slice(above.length);
-    }
-    return path;
+    return this.#made?.original(path) ?? path;
   }
 
   /** A word that stands for files below `folder` which are too many to list. */
@@ -146,20 +137,24 @@ export class Analysis {
       this.unsure(`it ${kind}s a path that is known only when it runs`);
       if (path.startsWith(`/${UNKNOWN}`)) return;
     }
-    if (this.doubtful.size > 0) access.spares ??= this.doubtful.get(path);
+    if (this.doubtful) access.spares ??= this.doubtful.get(path);
     this.effects.accesses.push(access);
-    if (this.made.links.size === 0) return;
+    if (!this.#made?.links.size) return;
     const original = entry ? childOf(this.#original(parentOf(path)), nameOf(path)) : this.#original(path);
     if (original !== path) this.effects.accesses.push({ ...access, path: original });
   }
 
   isFolder(path: string): boolean {
-    return this.made.folders.has(path) || isFolder(this.#original(path));
+    return this.#made?.folders.has(path) || isFolder(this.#original(path));
+  }
+
+  hasWritten(path: string): boolean {
+    return this.#made?.texts.has(path) ?? false;
   }
 
   /** What the file holds at this point of the command. */
   contents(path: string): Text {
-    const made = this.made.texts.get(path);
+    const made = this.#made?.texts.get(path);
     if (made) return this.joined(made);
     const original = this.#original(path);
     return this.lazy(() => readText(original) ?? UNKNOWN);

@@ -1,6 +1,6 @@
 /** `name=value` in its forms: alone, before a command, appended, at an index, or of a whole array. */
 import type { Assignment, Command, Word } from "unbash";
-import type { Context } from "./command.ts";
+import type { Context } from "./context.ts";
 import { expandText, expandWord } from "./words.ts";
 
 /** The assignments before a command hold for it alone, so this gives the ways to undo them. */

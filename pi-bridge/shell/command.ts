@@ -1,46 +1,7 @@
-import type { ParsedScript } from "unbash";
 import type { Analysis } from "./analysis.ts";
-import { noText, type Access, type Reach, type Run, type Text } from "./effects.ts";
-import type { Invocation, Option } from "./programs/invocation.ts";
-import { Scope } from "./scope.ts";
-
-/** The ways to follow a command. Each gives what it prints. */
-export interface Shell {
-  script(source: string | ParsedScript, context: Context): Text;
-  run(words: readonly string[], context: Context): Text;
-  /** Does to files what this command would, without counting as a run of its program. */
-  imitate(words: readonly string[], context: Context): Text;
-}
-
-/** Where in a command line the analysis stands. */
-export interface Context {
-  analysis: Analysis;
-  shell: Shell;
-  scope: Scope;
-  input: Text;
-  /** The runs whose output comes here. */
-  feeders: readonly Run[];
-  /** The run that is answerable for what happens here. */
-  by: Run | undefined;
-}
-
-/** A subshell has a scope of its own. */
-export function inSubshell({ analysis, shell, scope, input, feeders, by }: Context): Context {
-  return { analysis, shell, scope: new Scope(scope), input, feeders, by };
-}
-
-export function withInput(context: Context, input: Text, feeders = context.feeders): Context {
-  const { analysis, shell, scope, by } = context;
-  return { analysis, shell, scope, input, feeders, by };
-}
-
-/** Notes that a program runs here. */
-export function addRun(program: string, invocation: Invocation, context: Context): Run {
-  const { analysis, scope, input, feeders } = context;
-  const run = { program, invocation, cwd: scope.cwd, input, feeders };
-  analysis.effects.runs.push(run);
-  return run;
-}
+import { inSubshell, type Context } from "./context.ts";
+import { noText, type Access, type Reach, type Text } from "./effects.ts";
+import type { Invocation } from "./programs/invocation.ts";
 
 /** One run of a program, as its entry in the program table sees it. */
 export class Command {
@@ -49,8 +10,6 @@ export class Command {
   readonly operands: readonly string[];
   readonly context: Context;
   readonly analysis: Analysis;
-  /** Every spelling of the options that are given. */
-  #given: Set<string> | undefined;
 
   constructor(name: string, invocation: Invocation, context: Context) {
     this.name = name;
@@ -62,10 +21,10 @@ export class Command {
 
   /** Whether any of these options, separated by spaces, is given. */
   has(names: string): boolean {
-    const { options } = this.invocation;
-    if (options.length === 0) return false;
-    const given = (this.#given ??= spellingsOf(options));
-    return names.includes(" ") ? names.split(" ").some((name) => given.has(name)) : given.has(names);
+    const { given } = this.invocation;
+    if (given === undefined) return false;
+    if (!names.includes(" ")) return given.has(names);
+    return names.split(" ").some((name) => given.has(name));
   }
 
   values(name: string): string[] {
@@ -136,10 +95,4 @@ export class Command {
   script(source: string, context = this.child()): Text {
     return context.shell.script(source, context);
   }
-}
-
-function spellingsOf(options: readonly Option[]): Set<string> {
-  const given = new Set<string>();
-  options.forEach(({ names }) => names.forEach((name) => given.add(name)));
-  return given;
 }

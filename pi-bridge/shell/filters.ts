@@ -2,15 +2,13 @@
  * Decides the tests by which a loop picks among its values, as in `[[ $f == *.md ]] && continue`. No other test is
  * decided, since any other variable may hold something else when the command runs.
  */
-import type { AndOr, Case, CompoundList, If, PipelineNode, Word } from "unbash";
-import type { Context } from "./command.ts";
+import type { Case, If, Word } from "unbash";
+import type { Context, Node } from "./context.ts";
 import { UNKNOWN } from "./effects.ts";
 import { hasWildcard, matchesWildcard } from "./files/wildcard.ts";
 import { isListed } from "./names.ts";
 import { MAX_TESTED, plainRegExp } from "./programs/listing.ts";
 import { expandPattern, expandText } from "./words.ts";
-
-export type Node = PipelineNode | AndOr | CompoundList;
 
 /** The parts of a choice that run, if that is certain. */
 export function chosenIn(node: Node, context: Context): readonly Node[] | undefined {

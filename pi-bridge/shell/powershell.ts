@@ -1,5 +1,5 @@
 /** A best effort at PowerShell: plain commands and redirections, told as the POSIX commands that do the same. */
-import { addRun, type Context } from "./command.ts";
+import { addRun, type Context } from "./context.ts";
 import { UNKNOWN } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";

@@ -1,5 +1,5 @@
 import type { Redirect, Redirection } from "unbash";
-import { withInput, type Context } from "./command.ts";
+import { withInput, type Context } from "./context.ts";
 import { noText, type Text } from "./effects.ts";
 import { expandHereDoc, expandText, expandWord } from "./words.ts";
 

@@ -17,6 +17,8 @@ export class Scope {
   #variables: Map<string, string[]> | undefined;
   /** What else a variable may hold, after branches that set it differently. */
   #others: Map<string, string[][]> | undefined;
+  /** While a function is followed, the ways to undo its `local` variables. */
+  #locals: (() => void)[] | undefined;
   #functions: Map<string, ShellFunction> | undefined;
 
   constructor(from: Scope | Surroundings) {
@@ -62,6 +64,23 @@ export class Scope {
   save(name: string): () => void {
     const values = this.#variables?.get(name);
     return () => (values ? this.#variables?.set(name, values) : this.#variables?.delete(name));
+  }
+
+  makeLocal(name: string): void {
+    this.#locals?.push(this.save(name));
+  }
+
+  /** Follows a call to a function, which has arguments and local variables of its own. */
+  inFunction<T>(words: readonly string[], follow: () => T): T {
+    const { args } = this;
+    const outer = this.#locals;
+    const locals: (() => void)[] = (this.#locals = []);
+    this.args = words.with(0, args[0] ?? "");
+    const result = follow();
+    for (const restore of locals.reverse()) restore();
+    this.#locals = outer;
+    this.args = args;
+    return result;
   }
 
   /** Takes over what branches did, each of which started from this scope. The first to change a thing leads. */

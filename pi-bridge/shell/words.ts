@@ -1,7 +1,7 @@
 /** The shell's expansions: from the words as typed to the words that a program gets. */
 import { forEachChild } from "unbash";
 import type { HereDoc, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
-import { inSubshell, type Context } from "./command.ts";
+import { inSubshell, type Context } from "./context.ts";
 import { UNKNOWN, unknownText, type Text } from "./effects.ts";
 import { expandGlob } from "./files/glob.ts";
 import { expandHome } from "./files/paths.ts";
@@ -18,12 +18,16 @@ import type { Scope } from "./scope.ts";
 /** While a word is put together it is a pattern, with marks for where it splits and for a pair of quotes. */
 const SPLIT = "\uFDD0";
 const QUOTED = "\uFDD1";
+/** Most words stand for themselves, and asking the parser for their parts would have it read them again. */
+const LITERAL = /^(?:[\w./:=@%+,-]+|'[^']*'|"[^"$`\\]*")$/;
 /** A longer numeric range is followed for its two ends and one unknown value. */
 const MAX_RANGE = 100;
 
 /** Adds to `words` those that one typed word becomes. */
 export function expandWord(word: Word, context: Context, words: string[] = []): string[] {
-  if (!word.parts) words.push(atHome(word, word.value, context));
+  const { text } = word;
+  if (LITERAL.test(text)) words.push(text[0] === "'" || text[0] === '"' ? text.slice(1, -1) : text);
+  else if (!word.parts) words.push(atHome(word, word.value, context));
   else expandParts(word, word.parts, context).forEach((field) => words.push(field));
   return words;
 }
@@ -31,7 +35,7 @@ export function expandWord(word: Word, context: Context, words: string[] = []): 
 function expandParts(word: Word, parts: readonly WordPart[], context: Context): string[] {
   const { analysis, scope } = context;
   // What is all in quotes is neither split nor a pattern.
-  if (parts.length === 1 && (parts[0]?.type === "DoubleQuoted" || parts[0]?.type === "SingleQuoted")) {
+  if (parts.length === 1 && parts[0]?.type === "DoubleQuoted") {
     const values = valuesOf(parts[0], context);
     analysis.spend("steps", values.length);
     return values;

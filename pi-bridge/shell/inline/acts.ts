@@ -1,5 +1,6 @@
 /** What the library calls of inline code do, mostly told as the shell command that does the same. */
-import { withInput, type Command } from "../command.ts";
+import type { Command } from "../command.ts";
+import { withInput } from "../context.ts";
 import { UNKNOWN } from "../effects.ts";
 import type { Call, Callee, Calls } from "./call.ts";
 import { anyOf, NOTHING, textsOf, type Value } from "./value.ts";

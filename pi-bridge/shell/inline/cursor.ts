@@ -60,23 +60,29 @@ export class Cursor {
     return inner;
   }
 
-  /** Takes the tokens before the first, outside brackets, for which `ends` holds. */
-  upTo(ends: (token: Token) => boolean): Cursor {
+  /** Takes the tokens before the first of these names or marks that is outside brackets. */
+  upTo(...ends: string[]): Cursor {
+    return this.#takeUntil(({ kind, text }) => kind !== "string" && ends.includes(text));
+  }
+
+  #takeUntil(ends: (token: Token) => boolean): Cursor {
     let ahead = 0;
-    for (
-      let token = this.token();
-      token && (token.kind === "string" || !ends(token));
-      token = this.token(ahead)
-    )
+    for (let token = this.token(); token && !ends(token); token = this.token(ahead))
       ahead = this.after(ahead);
     return new Cursor(this.#tokens, this.#at, (this.#at += ahead));
+  }
+
+  /** Takes a block in braces, or else the one expression or statement that stands for it. */
+  body(): Cursor {
+    while (this.take("\n"));
+    return this.peek() === "{" ? this.bracketed() : this.upTo(",", ";", "\n");
   }
 
   /** Takes the rest, as the stretches between its commas. */
   parts(): Cursor[] {
     const parts: Cursor[] = [];
     while (this.left > 0) {
-      parts.push(this.upTo(({ text }) => text === ","));
+      parts.push(this.upTo(","));
       this.take(",");
     }
     return parts;
@@ -84,6 +90,6 @@ export class Cursor {
 
   /** Takes the block of the Python statement that began at this indentation. */
   indented(indent: number): Cursor {
-    return this.upTo((token) => token.indent !== undefined && token.indent <= indent);
+    return this.#takeUntil((token) => token.indent !== undefined && token.indent <= indent);
   }
 }

@@ -10,6 +10,10 @@ const DECLARING = ["const", "let", "var", "\n"];
 interface Program {
   command: Command;
   language: Language;
+  /** Reads statements, which expressions and functions hold in their turn. */
+  sequence: (code: Cursor, frame: Frame, opener: string) => Value[];
+  /** The Python class whose `__init__` comes next. */
+  className: string;
   /** The functions that are defined and have not been called. */
   uncalled: Set<NonNullable<Value["call"]>>;
   /** How many more tokens may be read again, for functions that are called more than once. */
@@ -21,6 +25,7 @@ interface Program {
 /** The variables of the code's top level, of one call to a function, or of a block that may not run. */
 export class Frame {
   readonly program: Program;
+  readonly isPython: boolean;
   readonly returned: Value[] = [];
   readonly #outer: Frame | undefined;
   readonly #names = new Map<string, Value>();
@@ -28,6 +33,18 @@ export class Frame {
   constructor(within: Frame | Program) {
     this.#outer = within instanceof Frame ? within : undefined;
     this.program = within instanceof Frame ? within.program : within;
+    this.isPython = this.program.language === "python";
+  }
+
+  read(code: Cursor, opener = ""): Value[] {
+    return this.program.command.analysis.nested(() => this.program.sequence(code, this, opener));
+  }
+
+  /** Work on a value goes by its size. */
+  paid(value: Value): Value {
+    const size = value.texts.reduce((sum, text) => sum + 16 + text.length / 8, 0);
+    this.program.command.analysis.spend("text", size + 16 * (value.items?.length ?? 0));
+    return value;
   }
 
   get(name: string): Value | undefined {

@@ -1,9 +1,10 @@
 /** Applies a program's entry in the table to one command. */
-import { addRun, Command, type Context } from "../command.ts";
+import { Command } from "../command.ts";
+import { addRun, type Context } from "../context.ts";
 import { shown, UNKNOWN, unknownText, type Reach, type Text } from "../effects.ts";
 import { Scope } from "../scope.ts";
 import { interpreterFor } from "./drafts.ts";
-import { parseInvocation, type Invocation, type Option } from "./invocation.ts";
+import { parseInvocation, type Invocation } from "./invocation.ts";
 import { namedWrapper } from "./launching.ts";
 import { programName } from "./program.ts";
 import { invocationOf, programNamed } from "./table.ts";
@@ -29,7 +30,8 @@ export function applyProgram(words: readonly string[], outer: Context, counts: b
   analysis.spend("steps", 1);
   analysis.spend("text", words.length * 16);
 
-  const context: Context = { analysis, shell, scope: scopeFor(invocation, outer), input, feeders, by };
+  const scope = invocation.paths.length > 0 ? scopeFor(invocation, outer) : outer.scope;
+  const context: Context = { analysis, shell, scope, input, feeders, by };
   if (counts) context.by = addRun(name, invocation, context);
 
   const command = new Command(name, invocation, context);
@@ -50,32 +52,33 @@ function isNamedWrapper({ name, analysis: { wrappers } }: Command): boolean {
 }
 
 /** An option such as `git -C` gives the program a folder of its own. */
-function scopeFor({ outer, options }: Invocation, { scope, analysis }: Context): Scope {
-  if (!outer.some(isFolderOption) && !options.some(isFolderOption)) return scope;
-  const inner = new Scope(scope);
-  for (const { value = "" } of [...outer, ...options].filter(isFolderOption))
-    inner.cwd = analysis.locate(inner.cwd, value);
+function scopeFor({ paths }: Invocation, { scope, analysis }: Context): Scope {
+  const folders = paths.filter(({ mark }) => mark === "@");
+  const inner = folders.length > 0 ? new Scope(scope) : scope;
+  for (const { value = "" } of folders) inner.cwd = analysis.locate(inner.cwd, value);
   return inner;
 }
 
-function isFolderOption({ mark }: Option): boolean {
-  return mark === "@";
-}
-
 function apply(command: Command): Text {
-  const { analysis, invocation, operands } = command;
-  const { dryRun, wraps, opaque, does } = invocation.program;
+  const { analysis, invocation } = command;
+  const { dryRun, wraps, opaque, operands: roles, does } = invocation.program;
   if (command.has("help") || (dryRun && command.has(dryRun))) return unknownText;
   if (opaque) analysis.unsure(`what ${titleOf(command)} does cannot be seen`);
-  invocation.options.forEach(({ mark, value = "" }) => {
-    if (mark.endsWith("<")) command.read(value);
-    else if (mark === ">") command.write(value);
-    else if (mark === "+") command.write(value, { folder: true });
-  });
-  if (operands.length > 0) applyRoles(command);
+  if (invocation.paths.length > 0) applyPaths(command);
+  if (roles) applyRoles(command, roles);
+  const follow = does ?? (wraps === undefined ? undefined : runWrapped);
+  return (follow && analysis.nested(follow, command)) ?? unknownText;
+}
 
-  if (does) return analysis.nested(() => does(command)) ?? unknownText;
-  return wraps === undefined ? unknownText : analysis.nested(() => command.run(operands.slice(wraps)));
+function runWrapped(command: Command): Text {
+  return command.run(command.operands.slice(command.invocation.program.wraps));
+}
+
+function applyPaths(command: Command): void {
+  for (const { mark, value = "" } of command.invocation.paths) {
+    if (mark.endsWith("<")) command.read(value);
+    else if (mark !== "@") command.write(value, { folder: mark === "+" });
+  }
 }
 
 function titleOf({ name, invocation: { program, path } }: Command): string {
@@ -83,11 +86,11 @@ function titleOf({ name, invocation: { program, path } }: Command): string {
   return name.includes(UNKNOWN) ? "a computed command" : shown(name);
 }
 
-function applyRoles(command: Command): void {
-  const { with: others, operands, recursive } = command.invocation.program;
+function applyRoles(command: Command, usual: string): void {
+  if (command.operands.length === 0) return;
+  const { with: others, recursive } = command.invocation.program;
   const chosen = others && Object.keys(others).find((names) => command.has(names));
-  const roles = (chosen ? others[chosen] : operands)?.split(" ");
-  if (!roles) return;
+  const roles = ((chosen && others[chosen]) || usual).split(" ");
   const tree = recursive === true || (recursive && command.has(recursive)) ? {} : undefined;
   command.operands.forEach((word, index) => ROLES[roles[index] ?? roles.at(-1) ?? ""]?.(command, word, tree));
 }

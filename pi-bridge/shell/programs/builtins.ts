@@ -1,5 +1,6 @@
 /** The shell's own commands that change its state. */
 import type { Command } from "../command.ts";
+import type { Context } from "../context.ts";
 import { linesOf, noText, UNKNOWN, type Text } from "../effects.ts";
 import { resolvePath } from "../files/paths.ts";
 import { splitFields } from "../words.ts";
@@ -29,7 +30,7 @@ export function popFolder({ context: { scope } }: Command): void {
 }
 
 /** Sets the variables in words such as `NAME=value`, and gives the words after them. */
-export function setVariables(words: readonly string[], { scope }: Command["context"]): readonly string[] {
+export function setVariables(words: readonly string[], { scope }: Context): readonly string[] {
   const end = words.findIndex((word) => !/^\w+=/.test(word));
   for (const word of end < 0 ? words : words.slice(0, end)) {
     const equals = word.indexOf("=");

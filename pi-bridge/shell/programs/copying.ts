@@ -57,12 +57,7 @@ export function move(command: Command): void {
   for (const { source, target } of transfers(command)) {
     command.write(source, { entry: true, tree: {}, inPlace: true });
     command.write(target, { ...arrival(command, source), entry: true });
-    const { links, texts } = command.analysis.made;
-    const [from, to] = [command.locate(source), command.locate(target)];
-    const text = texts.get(from);
-    links.set(to, from);
-    if (text) texts.set(to, text);
-    else texts.delete(to);
+    command.analysis.made.move(command.locate(source), command.locate(target));
   }
 }
 

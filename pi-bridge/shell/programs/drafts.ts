@@ -23,7 +23,7 @@ const GATEWAYS = ["fs", "child_process", "Bun.", "Deno.", "dotenv", "sqlite"];
 export function interpreterFor(command: Command, word: string): string | undefined {
   const { analysis, invocation } = command;
   const path = command.locate(word);
-  const isKnown = invocation.program === UNLISTED ? loadDraft(analysis, path) : analysis.made.texts.has(path);
+  const isKnown = invocation.program === UNLISTED ? loadDraft(analysis, path) : analysis.hasWritten(path);
   return isKnown ? (interpreterIn(analysis.contents(path)()) ?? "sh") : undefined;
 }
 
@@ -33,7 +33,7 @@ function interpreterIn(script: string): string | undefined {
 
 /** Tells whether the script's text is known: the command wrote it, or it is a draft. */
 export function loadDraft(analysis: Analysis, path: string): boolean {
-  if (analysis.made.texts.has(path)) return true;
+  if (analysis.hasWritten(path)) return true;
   const extension = posix.extname(path);
   const usual = lookUp(INTERPRETERS, extension);
   if (extension === "" ? path.includes("/bin/") : !usual) return false;

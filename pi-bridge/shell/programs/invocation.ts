@@ -20,6 +20,10 @@ export interface Invocation {
   /** The subcommands, each by its first name. */
   path: string[];
   options: Option[];
+  /** Every spelling of those options. */
+  given: Set<string> | undefined;
+  /** Those of all its options whose value is a path. */
+  paths: Option[];
   /** The options that came before a subcommand. */
   outer: Option[];
   operands: string[];
@@ -42,6 +46,8 @@ export function parseInvocation(program: Program, args: readonly string[]): Invo
     args,
     path: [],
     options: [],
+    given: undefined,
+    paths: [],
     outer: [],
     operands: [],
     beforeDashes: undefined,
@@ -69,6 +75,7 @@ function enterSubcommand(word: string, found: Invocation): boolean {
   if (found.options.length > 0) found.outer = found.outer.concat(found.options);
   if (found.program.optional) found.path.pop();
   found.options = [];
+  found.given = undefined;
   found.path.push(listed.spelling);
   found.program = program;
   return true;
@@ -117,22 +124,28 @@ function add(
 ): void {
   if (mark.startsWith(":")) {
     for (const name of mark.slice(1).split(","))
-      found.options.push({
-        names: spellingOf(found.program.options, name)?.names ?? [name],
-        mark: "",
+      add(
+        spellingOf(found.program.options, name) ?? { names: [name], mark: "" },
         word,
-        value: undefined,
-      });
+        undefined,
+        rest,
+        found,
+      );
     return;
   }
   const value = mark === "" || mark === "?" ? attached : (attached ?? rest.pop());
-  found.options.push({ names, mark, word, value: mark.length === 2 ? rest.pop() : value });
+  const option = { names, mark, word, value: mark.length === 2 ? rest.pop() : value };
+  found.options.push(option);
+  if (mark !== "" && !"==?".includes(mark)) found.paths.push(option);
+  const given = (found.given ??= new Set());
+  for (let at = 0; at < names.length; at++) given.add(names[at] ?? "");
 }
 
 function undo(name: string, found: Invocation): void {
   const undone = spellingOf(found.program.options, name);
-  if (undone && found.options.length < MAX_UNDONE)
-    found.options = found.options.filter(({ names }) => names !== undone.names);
+  if (!undone || found.options.length >= MAX_UNDONE) return;
+  found.options = found.options.filter(({ names }) => names !== undone.names);
+  for (const spelling of undone.names) found.given?.delete(spelling);
 }
 
 const spellingOf = remembering((options: string | undefined, name: string): Spelling | undefined => {

@@ -1,5 +1,6 @@
 /** Programs that start other programs. */
-import { withInput, type Command } from "../command.ts";
+import type { Command } from "../command.ts";
+import { withInput } from "../context.ts";
 import { noText, UNKNOWN, type Text } from "../effects.ts";
 import { setVariables } from "./builtins.ts";
 import { inputLines, programPath } from "./printing.ts";
@@ -19,10 +20,7 @@ export function withVariables(command: Command): Text {
 }
 
 export function withDotenv(command: Command): Text {
-  const isNamed = [...command.invocation.outer, ...command.invocation.options].some(
-    ({ mark }) => mark === "<",
-  );
-  if (!isNamed) command.read(".env");
+  if (command.invocation.paths.length === 0) command.read(".env");
   return command.run(command.operands);
 }
 

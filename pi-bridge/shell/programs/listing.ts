@@ -44,7 +44,7 @@ export function listBelow(
   const finished = walk(folder, budget, (relative, entry) => {
     if (lists(relative, entry.isDirectory() ? "d" : entry.isSymbolicLink() ? "l" : "f")) {
       if (found.push(childOf(start, relative)) === MAX_LISTED) budget.entries = 0;
-      if (spares) analysis.doubtful.set(childOf(folder, relative), spares);
+      if (spares) (analysis.doubtful ??= new Map()).set(childOf(folder, relative), spares);
     }
     return entry.isDirectory() && enters(relative);
   });

@@ -1,5 +1,6 @@
 /** Shells and interpreters, and the scripts that they are given. */
-import { addRun, withInput, type Command, type Context } from "../command.ts";
+import type { Command } from "../command.ts";
+import { addRun, withInput, type Context } from "../context.ts";
 import { noText, shown, type Text } from "../effects.ts";
 import { nameOf } from "../files/paths.ts";
 import { followCode } from "../inline/follow.ts";

@@ -2,7 +2,8 @@
 import { compressor, sevenZip, tar, unzip, zip } from "../archives.ts";
 import { copy, dd, install, link, makeFolders, move, rename, synchronise } from "../copying.ts";
 import { awk, editor, sed } from "../editing.ts";
-import { fd, find } from "../find.ts";
+import { fd } from "../fd.ts";
+import { find } from "../find.ts";
 import { applyPatch, patch } from "../patching.ts";
 import * as print from "../printing.ts";
 import type { Program, Programs } from "../program.ts";

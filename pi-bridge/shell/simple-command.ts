@@ -16,7 +16,8 @@ export function followCommand(node: Command, outer: Context): Text {
   suffix.forEach((item) => {
     if (item.type === "Word") expandWord(item, outer, words);
     else if (item.type === "Assignment") words.push(declare(item, words[0] === "local", outer));
-    else isPlain = false;
+    // `2>&1` is on every other command, and changes nothing that is followed.
+    else isPlain &&= item.type === "Redirect" && item.operator === ">&" && item.target?.text === "1";
   });
   const context = runs.length > before ? fedSince(before, outer, outer.input) : outer;
   return isPlain ? start(words, context) : startWithSettings(words, node, context);

@@ -11,18 +11,15 @@ const MAX_INDEX_SIZE = 64_000_000;
 const AT = { version: 4, count: 8, entries: 12, hash: 40, flags: 60, name: 62 };
 const EXTENDED = 0x4000;
 
-interface Index {
-  top: string;
-  hashOf(relative: string): string | undefined;
-}
-
-/** Tells how files stand to the index of the work tree that holds `folder`. It is read at the first question. */
-export function fileStates(folder: () => string): (file: string) => FileState {
-  let known: Index | undefined;
+/** Tells how files stand to the index of the work tree that holds `folder`. */
+export function fileStates(folder: string): (file: string) => FileState {
+  const top = workTreeOf(folder) ?? folder;
+  const index = readIndex(top);
+  const entries = entriesIn(index);
   return (file) => {
-    known ??= readIndex(workTreeOf(folder()) ?? folder());
-    const hash = known.hashOf(below(known.top, file) ?? "");
-    if (hash === undefined) return "untracked";
+    const at = entries.get(Buffer.from(below(top, file) ?? "").toString("latin1"));
+    if (at === undefined) return "untracked";
+    const hash = index.toString("hex", at + AT.hash, at + AT.flags);
     if (entryAt(file)?.isSymbolicLink()) return "unchanged";
     const bytes = readBytes(file);
     if (!bytes) return "changed";
@@ -38,23 +35,16 @@ function blobHash(bytes: Buffer): string {
   return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
-function readIndex(top: string): Index {
+function readIndex(top: string): Buffer {
   const elsewhere = /^gitdir: (.+)/.exec(readText(childOf(top, ".git")) ?? "")?.[1] ?? ".git";
   const gitDir = /^(\/|[a-z]:)/i.test(elsewhere) ? elsewhere : posix.join(top, elsewhere);
-  const index = readBytes(childOf(gitDir, "index"), MAX_INDEX_SIZE);
-  const entries = index && index.length > AT.entries ? entriesIn(index) : undefined;
-  return {
-    top,
-    hashOf(relative) {
-      const at = entries?.get(Buffer.from(relative).toString("latin1"));
-      return at === undefined ? undefined : index?.toString("hex", at + AT.hash, at + AT.flags);
-    },
-  };
+  return readBytes(childOf(gitDir, "index"), MAX_INDEX_SIZE) ?? Buffer.alloc(0);
 }
 
 /** Where each entry starts, by the bytes of its name. */
 function entriesIn(index: Buffer): Map<string, number> {
   const entries = new Map<string, number>();
+  if (index.length <= AT.entries) return entries;
   const bytes = index.toString("latin1");
   const sharesPrefixes = index.readUInt32BE(AT.version) === 4;
   let name = "";

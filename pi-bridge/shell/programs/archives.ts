@@ -3,6 +3,9 @@ import type { Command } from "../command.ts";
 import type { Tree } from "../effects.ts";
 import { childOf } from "../files/paths.ts";
 import { matchesWildcard } from "../files/wildcard.ts";
+import { lookUp } from "../names.ts";
+
+const SUFFIXES = { "gzip pigz": ".gz", bzip2: ".bz2", xz: ".xz", "zstd unzstd": ".zst", brotli: ".br" };
 
 /** Leaves out what a pattern matches: the whole name in the archive, or any tail of it. */
 function excluding(start: string, patterns: readonly string[]): Tree {
@@ -77,15 +80,15 @@ export function sevenZip(command: Command): void {
 }
 
 /** A compressor replaces each file with one that has, or has lost, the suffix. */
-export function compressor(suffix: string, keepsSource = false): (command: Command) => void {
-  return (command) => {
-    const tree = command.has("r") ? {} : undefined;
-    const unpacks = command.has("d") || /^.?un/.test(command.name);
-    for (const word of command.operands) {
-      command.read(word, { tree });
-      if (command.has("c t l")) continue;
-      if (!keepsSource && !command.has("k")) command.write(word, { entry: true, tree });
-      if (!command.has("o")) command.write(unpacks ? word.replace(/\.\w+$/, "") : word + suffix);
-    }
-  };
+export function compress(command: Command): void {
+  const suffix = lookUp(SUFFIXES, command.name) ?? "";
+  const keepsSource = command.has("k") || suffix === ".zst" || suffix === ".br";
+  const tree = command.has("r") ? {} : undefined;
+  const unpacks = command.has("d") || /^.?un/.test(command.name);
+  for (const word of command.operands) {
+    command.read(word, { tree });
+    if (command.has("c t l")) continue;
+    if (!keepsSource) command.write(word, { entry: true, tree });
+    if (!command.has("o")) command.write(unpacks ? word.replace(/\.\w+$/, "") : word + suffix);
+  }
 }

@@ -52,6 +52,6 @@ function isDraft({ host }: Analysis, path: string, text: string, interpreter: st
     (isListed("node tsx ts-node bun", interpreter) && GATEWAYS.some((name) => text.includes(name)));
   if (!isShell && !isCode) return false;
   const real = realPath(host, path);
-  const state = fileStates(() => parentOf(real))(real);
+  const state = fileStates(parentOf(real))(real);
   return state === "untracked" || (isShell && state === "changed");
 }

@@ -16,7 +16,7 @@ export function filterFiles(command: Command, files: readonly string[], inPlace:
 
 function scriptAndFiles(command: Command): { script: string; files: string[] } {
   // BSD sed takes the empty word in `-i ''` as a suffix.
-  const operands = command.operands.filter((word, index) => word !== "" || index > 0 || !command.has("i"));
+  const operands = command.operands.slice(command.operands[0] === "" && command.has("i") ? 1 : 0);
   if (command.has("e f")) return { script: command.values("e").join("\n"), files: operands };
   return { script: operands[0] ?? "", files: operands.slice(1) };
 }
@@ -24,7 +24,7 @@ function scriptAndFiles(command: Command): { script: string; files: string[] } {
 export function sed(command: Command): Text | undefined {
   const { script, files } = scriptAndFiles(command);
   filterFiles(command, files, command.has("i"));
-  if (["r ", "w ", "R ", "W "].some((action) => script.includes(action))) followSedFiles(command, script);
+  if (/[rw] /i.test(script)) followSedFiles(command, script);
   return command.has("i") ? undefined : editedLines(command, files, () => sedEdit(command, script));
 }
 

@@ -5,9 +5,12 @@ import { realPath } from "../files/disk.ts";
 import type { FileState } from "../files/git-index.ts";
 import { listing, type Filter } from "../files/ignore.ts";
 import { below, childOf, nameOf } from "../files/paths.ts";
-import { inState, listFiles, pathsOf, targets, topOf, unignored, type Target } from "./pathspecs.ts";
+import { listFiles, pathsOf, targets, topOf, type Target } from "./pathspecs.ts";
 import { printLines } from "./printing.ts";
 import { search } from "./search.ts";
+
+const unignored = (target: Target): Filter => target.unignored();
+const changed = (target: Target): Filter => target.inState("changed");
 
 /** Any file may differ in another commit. One with no changes of its own most likely stays, unless it is named. */
 function overwrite(command: Command, pathspecs: readonly string[], isRemoval = false): void {
@@ -16,7 +19,7 @@ function overwrite(command: Command, pathspecs: readonly string[], isRemoval = f
       const relative = below(realPath(command.analysis.host, target.path), file);
       return Boolean(relative) && !isRemoval && target.stateOf(relative ?? "") !== "changed";
     };
-    const tree = { accepts: unignored(target) };
+    const tree = { accepts: target.unignored() };
     command.write(target.word, { tree, entry: true, folder: true, inPlace: isRemoval, spares });
   }
 }
@@ -36,7 +39,7 @@ export function switchBranch(command: Command): void {
 }
 
 function discard(command: Command, target: Target, ...states: FileState[]): void {
-  command.write(target.word, { tree: { accepts: inState(target, ...states) }, entry: true, folder: true });
+  command.write(target.word, { tree: { accepts: target.inState(...states) }, entry: true, folder: true });
 }
 
 export function restore(command: Command): void {
@@ -83,7 +86,6 @@ const NO_CONTENTS =
 /** A diff shows a file that it names, and of a folder's files those that have changed. */
 export function diff(command: Command): Text | undefined {
   const named = command.has("no-index") ? command.operands : pathsOf(command);
-  const changed = (target: Target): Filter => inState(target, "changed");
   const ofWorkTree = comparesWorkTree(command, named);
   if (command.has("name-only") && ofWorkTree) return listFiles(command, targets(command, named), changed);
   if (command.has(NO_CONTENTS) && !command.has("p")) return undefined;
@@ -113,7 +115,7 @@ function comparesWorkTree(command: Command, paths: readonly string[]): boolean {
 export function status(command: Command): Text | undefined {
   if (!command.has("s")) return undefined;
   const files = listFiles(command, targets(command, command.operands), (target) =>
-    inState(target, "changed", "untracked"),
+    target.inState("changed", "untracked"),
   );
   return printLines(command, () => linesOf(files()).map((file) => ` M ${file}`));
 }
@@ -167,14 +169,14 @@ export function catFile(command: Command): void {
 export function gitGrep(command: Command): Text | undefined {
   const paths = pathsOf(command, command.has("regexp file") ? command.operands : command.operands.slice(1));
   const outputs = targets(command, paths).flatMap(
-    (target) => search(command, [target.word], () => unignored(target)) ?? [],
+    (target) => search(command, [target.word], () => target.unignored()) ?? [],
   );
   return outputs.length > 0 ? command.analysis.joined(outputs) : undefined;
 }
 
 export function archive(command: Command): void {
   for (const target of targets(command, command.operands.slice(1))) {
-    command.read(target.word, { tree: { accepts: unignored(target) } });
+    command.read(target.word, { tree: { accepts: target.unignored() } });
   }
 }
 
@@ -183,7 +185,7 @@ export function lsFiles(command: Command): Text {
   if (command.has("m")) states.push("changed");
   if (command.has("o")) states.push("untracked");
   return listFiles(command, targets(command, command.operands), (target) =>
-    states.length > 0 && !command.has("c") ? inState(target, ...states) : unignored(target),
+    states.length > 0 && !command.has("c") ? target.inState(...states) : target.unignored(),
   );
 }
 

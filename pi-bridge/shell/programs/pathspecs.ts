@@ -3,23 +3,15 @@ import type { Command } from "../command.ts";
 import type { Text } from "../effects.ts";
 import { entryAt, realPath } from "../files/disk.ts";
 import { fileStates, type FileState } from "../files/git-index.ts";
-import { ignoredBelow, onDemand, workTreeOf, type Filter } from "../files/ignore.ts";
-import { below, childOf, nameOf } from "../files/paths.ts";
+import { ignoredBelow, workTreeOf, type Filter } from "../files/ignore.ts";
+import { below, childOf, nameOf, type Host } from "../files/paths.ts";
 import { hasWildcard, matchesWildcard } from "../files/wildcard.ts";
-import { filesBy, listBelow } from "./listing.ts";
+import { filesBy, listBelow, splitAtGlob } from "./listing.ts";
 import { printLines } from "./printing.ts";
-
-/** A file or folder that a pathspec names, and which of the files in it are meant. */
-export interface Target {
-  word: string;
-  path: string;
-  accepts: Filter;
-  isIgnored: Filter;
-  stateOf: (relative: string) => FileState;
-}
 
 /** The pattern in a pathspec that excludes. */
 function exclusionIn(spec: string): string | undefined {
+  if (!spec.startsWith(":")) return undefined;
   const magic = [":!", ":^", ":(exclude)"].find((start) => spec.startsWith(start));
   return magic && spec.slice(magic.length, spec.endsWith("/") ? -1 : undefined);
 }
@@ -28,41 +20,73 @@ export function topOf(command: Command): string {
   return workTreeOf(command.locate(".")) ?? command.locate(".");
 }
 
+/** What the pathspecs of one command have in common. */
+interface Repository {
+  host: Host;
+  cwd: string;
+  excluded: string[];
+  states?: (file: string) => FileState;
+}
+
 export function targets(command: Command, pathspecs: readonly string[]): Target[] {
-  const cwd = command.locate(".");
-  const real = (path: string): string => realPath(command.analysis.host, path);
-  const states = fileStates(() => real(cwd));
-  const excluded = pathspecs.map(exclusionIn).filter((pattern) => pattern !== undefined);
-  const included = pathspecs.filter((spec) => exclusionIn(spec) === undefined);
-  return (included.length > 0 ? included : ["."]).map((magic) => {
-    const spec = magic.startsWith(":/") ? childOf(topOf(command), magic.slice(2)) : magic;
-    const glob = hasWildcard(spec) ? spec : undefined;
-    const word = glob ? glob.slice(0, glob.lastIndexOf("/", glob.search(/[*?[]/)) + 1) || "." : spec;
-    const path = command.locate(word);
-    const accepts: Filter = (relative, isFolder) => {
-      const name = below(cwd, childOf(path, relative)) ?? relative;
-      if (nameOf(relative) === ".git" || excluded.some((pattern) => matchesWildcard(pattern, name)))
-        return false;
-      return isFolder || !glob || matchesWildcard(glob, word === "." ? relative : childOf(word, relative));
-    };
-    const stateOf = (relative: string): FileState => states(childOf(real(path), relative));
-    return { word, path, accepts, isIgnored: onDemand(() => ignoredBelow(path)), stateOf };
+  const repository: Repository = { host: command.analysis.host, cwd: command.locate("."), excluded: [] };
+  const included = pathspecs.filter((spec) => {
+    const pattern = exclusionIn(spec);
+    if (pattern !== undefined) repository.excluded.push(pattern);
+    return pattern === undefined;
   });
+  return (included.length > 0 ? included : ["."]).map((spec) => new Target(command, spec, repository));
 }
 
-/** The files that git tracks or would track. */
-export function unignored({ accepts, isIgnored }: Target): Filter {
-  return (relative, isFolder) => accepts(relative, isFolder) && !isIgnored(relative, isFolder);
-}
+/** A file or folder that a pathspec names, and which of the files in it are meant. */
+export class Target {
+  readonly word: string;
+  readonly path: string;
+  readonly #glob: string | undefined;
+  readonly #repository: Repository;
+  #ignored: Filter | undefined;
 
-/** A file that git tracks counts even if it is ignored, as a `.env` that was committed by mistake often is. */
-export function inState(target: Target, ...states: FileState[]): Filter {
-  const isUnignored = unignored(target);
-  return (relative, isFolder) => {
-    if (isFolder) return isUnignored(relative, true);
-    const state = target.accepts(relative, false) && target.stateOf(relative);
-    return state && states.includes(state) && (state !== "untracked" || isUnignored(relative, false));
-  };
+  constructor(command: Command, magic: string, repository: Repository) {
+    const spec = magic.startsWith(":/") ? childOf(topOf(command), magic.slice(2)) : magic;
+    this.#glob = hasWildcard(spec) ? spec : undefined;
+    this.#repository = repository;
+    this.word = this.#glob ? splitAtGlob(spec).start : spec;
+    this.path = command.locate(this.word);
+  }
+
+  accepts(relative: string, isFolder: boolean): boolean {
+    const { cwd, excluded } = this.#repository;
+    const name = below(cwd, childOf(this.path, relative)) ?? relative;
+    if (nameOf(relative) === ".git" || excluded.some((pattern) => matchesWildcard(pattern, name)))
+      return false;
+    if (isFolder || !this.#glob) return true;
+    return matchesWildcard(this.#glob, this.word === "." ? relative : childOf(this.word, relative));
+  }
+
+  isIgnored(relative: string, isFolder: boolean): boolean {
+    return (this.#ignored ??= ignoredBelow(this.path))(relative, isFolder);
+  }
+
+  stateOf(relative: string): FileState {
+    const { host, cwd } = this.#repository;
+    const states = (this.#repository.states ??= fileStates(realPath(host, cwd)));
+    return states(childOf(realPath(host, this.path), relative));
+  }
+
+  /** The files that git tracks or would track. */
+  unignored(): Filter {
+    return (relative, isFolder) => this.accepts(relative, isFolder) && !this.isIgnored(relative, isFolder);
+  }
+
+  /** A file that git tracks counts even if it is ignored, as a `.env` that was committed by mistake often is. */
+  inState(...states: FileState[]): Filter {
+    return (relative, isFolder) => {
+      if (!this.accepts(relative, isFolder)) return false;
+      const state = isFolder ? undefined : this.stateOf(relative);
+      if (state && !states.includes(state)) return false;
+      return state === "changed" || state === "unchanged" || !this.isIgnored(relative, isFolder);
+    };
+  }
 }
 
 /** The operands that are paths and not revisions: those after `--`, or else those that git would find on disk. */

@@ -30,23 +30,26 @@ function patternsAndPaths(command: Command): { patterns: string[]; paths: readon
 }
 
 export function grep(command: Command): Text | undefined {
-  const includes = command.values("include");
-  const excludes = command.values("exclude");
-  const skipped = command.values("exclude-dir");
+  const isDeep = command.has("r") || command.value("d") === "recurse";
+  const { paths } = patternsAndPaths(command);
+  const starts = paths.length === 0 && isDeep ? ["."] : paths;
+  const accepts = command.has("include exclude exclude-dir") ? grepFilter(command) : undefined;
+  const chosen = accepts
+    ? starts.filter((path) => accepts(path, command.analysis.isFolder(command.locate(path))))
+    : starts;
+  return search(command, chosen, isDeep ? () => accepts ?? (() => true) : undefined);
+}
+
+function grepFilter(command: Command): Filter {
+  const [includes = [], excludes = [], skipped = []] = ["include", "exclude", "exclude-dir"].map((name) =>
+    command.values(name),
+  );
   const named = (patterns: string[], path: string): boolean =>
     patterns.some((pattern) => matchesWildcard(nameOf(pattern), nameOf(path)));
-  const accepts: Filter = (path, isFolder) =>
+  return (path, isFolder) =>
     isFolder
       ? !named(skipped, path)
       : !named(excludes, path) && (includes.length === 0 || named(includes, path));
-  const isDeep = command.has("r") || command.value("d") === "recurse";
-  const { paths } = patternsAndPaths(command);
-  const chosen = (paths.length === 0 && isDeep ? ["."] : paths).filter(
-    (path) =>
-      (accepts(path, false) && accepts(path, true)) ||
-      accepts(path, command.analysis.isFolder(command.locate(path))),
-  );
-  return search(command, chosen, isDeep ? () => accepts : undefined);
 }
 
 export function ripgrep(command: Command): Text | undefined {

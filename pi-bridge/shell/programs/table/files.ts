@@ -1,5 +1,5 @@
 /** Programs that work on files and their text. */
-import { compressor, sevenZip, tar, unzip, zip } from "../archives.ts";
+import { compress, sevenZip, tar, unzip, zip } from "../archives.ts";
 import { copy, dd, install, link, makeFolders, move, rename, synchronise } from "../copying.ts";
 import { awk, editor, sed } from "../editing.ts";
 import { fd } from "../fd.ts";
@@ -121,8 +121,6 @@ export function text(): Programs {
 }
 
 export function archives(): Programs {
-  const options =
-    "c|stdout|to-stdout d|decompress|uncompress k|keep t|test l|list r|recursive S|suffix= T|threads= o>";
   return {
     "tar bsdtar": {
       options:
@@ -132,10 +130,10 @@ export function archives(): Programs {
     zip: { options: "r|recurse-paths m|move d|delete P|password=", does: zip },
     unzip: { options: "d= x= P=", does: unzip },
     "7z 7za 7zz": { options: "o? p? x? t? m?", does: sevenZip },
-    "gzip gunzip pigz": { options, does: compressor(".gz") },
-    "bzip2 bunzip2": { options, does: compressor(".bz2") },
-    "xz unxz": { options, does: compressor(".xz") },
-    brotli: { options, does: compressor(".br", true) },
-    "zstd unzstd": { options, does: compressor(".zst", true) },
+    "gzip gunzip pigz bzip2 bunzip2 xz unxz zstd unzstd brotli": {
+      options:
+        "c|stdout|to-stdout d|decompress|uncompress k|keep t|test l|list r|recursive S|suffix= T|threads= o>",
+      does: compress,
+    },
   };
 }

@@ -19,8 +19,8 @@ export class RunProgress {
   #journal: Journal | undefined;
   /** The entry before the run's first prompt. */
   #start: string | null | undefined;
-  /** How many steering messages are queued. Pi delivers them before any follow-up. */
-  #steering = 0;
+  /** Whether each queued message carries the prompt on, as a hook's or a steering one does, in the order of delivery. */
+  #queued: boolean[] = [];
 
   constructor(ctx: ExtensionContext) {
     this.#ctx = ctx;
@@ -33,16 +33,17 @@ export class RunProgress {
   onPrompt(): void {
     this.#start = this.#ctx.sessionManager.getLeafId();
     this.#journal = new Journal();
-    this.#steering = 0;
+    this.#queued = [];
   }
 
   onBranchChange(): void {
     this.#start = this.#journal = undefined;
   }
 
-  onInput({ streamingBehavior }: InputEvent): void {
+  onInput({ streamingBehavior, source }: InputEvent): void {
     this.#forgetWithdrawn();
-    if (streamingBehavior === "steer") this.#steering++;
+    if (streamingBehavior === "steer") this.#queued.unshift(true);
+    else if (streamingBehavior) this.#queued.push(source === "extension");
   }
 
   onApproved(call: ToolCall, { looksBack, evaluator }: Rulebook): void {
@@ -53,8 +54,8 @@ export class RunProgress {
   onEvent({ event, callId, failed = false, detail: role }: EventRecord): void {
     if (event === "tool_execution_end" && callId) this.#journal?.end(callId, failed);
     if (event !== "message_end" || !role) return;
-    this.#journal?.onMessage(role, this.#steering > 0);
-    if (role === "user" && this.#steering > 0) this.#steering--;
+    const carriesOn = role === "user" && this.#queued.shift();
+    this.#journal?.onMessage(role, carriesOn);
     this.#forgetWithdrawn();
   }
 
@@ -77,14 +78,14 @@ export class RunProgress {
 
   /** The user may take a queued message back, and a hook may swallow one. */
   #forgetWithdrawn(): void {
-    if (this.#steering > 0 && !this.#ctx.hasPendingMessages()) this.#steering = 0;
+    if (this.#queued.length > 0 && !this.#ctx.hasPendingMessages()) this.#queued = [];
   }
 
   /** The branch does not say whether a call that failed ever ran, so only the others count. */
   #replay(evaluator: Evaluator): Journal {
     const journal = new Journal();
     const inputs = new Map<string, Record<string, unknown>>();
-    const ran = (tool: string, input: Record<string, unknown> = {}): void =>
+    const ran = (tool: string, input: Record<string, unknown> = {}): boolean =>
       journal.ran(tool, evaluator.written({ tool, input, cwd: this.#ctx.cwd }));
 
     for (const entry of this.#entriesOfRun()) {

@@ -1,4 +1,5 @@
-import type { Progress, Written } from "../../pi-bridge/rules/evaluator.ts";
+import { Prompts } from "../../pi-bridge/declared/prompts.ts";
+import type { Written } from "../../pi-bridge/rules/progress.ts";
 import type { Entry } from "./entries.ts";
 
 type Deed =
@@ -8,19 +9,18 @@ type Deed =
   | { kind: "follow-up" };
 
 /** One thing that happened in a run, linked to what happened before it on the same branch. */
-type Step = Deed & { before: Step | undefined };
+interface Step {
+  deed: Deed;
+  before: Step | undefined;
+}
 
 /** What the agent has done in a run, for each entry of a session file as it is read in order. */
 export class BranchProgress {
-  /** Since the latest prompt or follow-up. */
-  progress: Progress = { wrote: [], used: new Set() };
-  /** Since each prompt of the run, oldest first. */
-  sinceEach: Progress[] = [this.progress];
+  prompts = new Prompts();
   /** Whether the agent has been sent back since the latest prompt. */
   sentBack = false;
 
   readonly #stepAt = new Map<string, Step | undefined>();
-  readonly #written = new Set<Written>();
   #step: Step | undefined;
   #entryId: string | undefined;
 
@@ -33,50 +33,25 @@ export class BranchProgress {
     else if (parentId !== undefined && this.#stepAt.has(parentId)) this.#moveTo(this.#stepAt.get(parentId));
   }
 
-  ran(tool: string, written: Written[]): void {
-    const wrote = written.filter((each) => !this.#written.has(each));
-    if (wrote.length > 0 || !this.progress.used.has(tool)) this.#add({ kind: "call", tool, wrote });
-  }
-
-  sendBack(): void {
-    this.#add({ kind: "sent-back" });
-  }
-
-  followUp(): void {
-    this.#add({ kind: "follow-up" });
-  }
-
-  #add(deed: Deed): void {
-    this.#take({ ...deed, before: this.#step });
+  add(deed: Deed): void {
+    if (this.#apply(deed)) this.#step = { deed, before: this.#step };
   }
 
   #moveTo(target: Step | undefined): void {
     if (target === this.#step) return;
-    this.#step = undefined;
-    this.sinceEach = [];
-    this.#beginPrompt();
-    const path: Step[] = [];
-    for (let step = target; step; step = step.before) path.push(step);
-    for (const step of path.reverse()) this.#take(step);
-  }
-
-  #beginPrompt(): void {
-    this.progress = { wrote: [], used: new Set() };
-    this.sinceEach.push(this.progress);
+    this.#step = target;
+    this.prompts = new Prompts();
     this.sentBack = false;
-    this.#written.clear();
+    const deeds: Deed[] = [];
+    for (let step = target; step; step = step.before) deeds.push(step.deed);
+    for (const deed of deeds.reverse()) this.#apply(deed);
   }
 
-  #take(step: Step): void {
-    this.#step = step;
-    if (step.kind === "follow-up") this.#beginPrompt();
-    else if (step.kind === "sent-back") this.sentBack = true;
-    else {
-      for (const file of step.wrote) this.#written.add(file);
-      for (const { used, wrote } of this.sinceEach) {
-        used.add(step.tool);
-        for (const file of step.wrote) wrote.push(file);
-      }
-    }
+  /** Says whether it changed anything. */
+  #apply(deed: Deed): boolean {
+    if (deed.kind === "call") return this.prompts.ran(deed.tool, deed.wrote);
+    if (deed.kind === "follow-up") this.prompts.followUp();
+    this.sentBack = deed.kind === "sent-back";
+    return true;
   }
 }

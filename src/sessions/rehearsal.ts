@@ -120,9 +120,11 @@ export class Rehearsal {
     for (const call of reply.calls) this.#begin(call, reply.at, original);
     this.#stop = reply.calls.length === 0 && this.#needsProgress ? {} : undefined;
     if (!this.#stop || reply.cutShort || this.#branch.sentBack) return;
-    const [candidate] = this.#branch.sinceEach.flatMap((since) => this.#evaluator.judgeFinish(() => since));
+    const [candidate] = this.#branch.prompts.sinceEach.flatMap((since) =>
+      this.#evaluator.judgeFinish(() => since),
+    );
     if (!candidate) return;
-    this.#branch.sendBack();
+    this.#branch.add({ kind: "sent-back" });
     if (!original) return;
     this.#record(candidate, { at: reply.at, summary: "The agent was about to settle" });
     this.#stop.hit = this.hits.at(-1);
@@ -133,7 +135,7 @@ export class Rehearsal {
     if (!this.#stop) return;
     if (this.#stop.hit) this.hits.splice(this.hits.lastIndexOf(this.#stop.hit), 1);
     this.#stop = undefined;
-    this.#branch.followUp();
+    this.#branch.add({ kind: "follow-up" });
   }
 
   #result(result: EntryOf<"result">): void {
@@ -163,7 +165,7 @@ export class Rehearsal {
     this.calls++;
     if (!this.#watchesCalls) return;
     const { candidates, unsure } = this.#evaluator.judge(call, () => ({
-      ...this.#branch.progress,
+      ...this.#branch.prompts.latest,
       underWay: [...this.#begun.values()],
     }));
     if (unsure.length > 0) this.#unsure++;
@@ -177,7 +179,7 @@ export class Rehearsal {
     if (!this.#needsProgress || !ran || this.#blocked.has(callId)) return;
     // A command that fails may have written its files first. An edit that fails has not.
     const wroteNothing = failed && (tool === "edit" || tool === "write");
-    this.#branch.ran(tool, wroteNothing ? [] : wrote);
+    this.#branch.add({ kind: "call", tool, wrote: wroteNothing ? [] : wrote });
   }
 
   #record(

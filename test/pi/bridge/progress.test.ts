@@ -76,6 +76,14 @@ describe("what the agent has done since the prompt", () => {
     assert.equal((await run)[1].isError, false);
   });
 
+  it("goes on past a hook's follow-up, which is no prompt of the user's", async () => {
+    const hook = `export default (pi) => pi.on("tool_result", ({ toolName }) => {
+      if (toolName === "write") pi.sendUserMessage("Now commit.", { deliverAs: "followUp" });
+    });`;
+    const project = withRule(noCommit).write(".pi/extensions/auto-commit.ts", hook);
+    assert.deepEqual(errors(await runPi(project, [write("src/a"), "finished", COMMIT])), [false, true]);
+  });
+
   it("sends the agent back once for a prompt that is steered afterwards", async () => {
     const pi = await startPi(withRule(needsTest));
     const run = pi.prompt([write("src/a"), "finished", { gate: "steered" }, "none is needed"]);

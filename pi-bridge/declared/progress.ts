@@ -47,7 +47,7 @@ export class RunProgress {
   }
 
   onApproved(call: ToolCall, { looksBack, evaluator }: Rulebook): void {
-    if (looksBack) this.journal(evaluator).begin(call.id, call.tool, evaluator.written(call));
+    if (looksBack) this.journal(evaluator).begin(call.id, call.tool, evaluator.written(call, true));
     else this.#journal = undefined;
   }
 

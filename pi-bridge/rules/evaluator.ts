@@ -2,7 +2,7 @@
 import type { Layout } from "../layout.ts";
 import { blocks } from "../levels.ts";
 import { refusalFor, type Access, type Effects } from "../shell/effects.ts";
-import { hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
+import { entryAt, hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
 import { resolvePath, type Host } from "../shell/files/paths.ts";
 import { effectsOf, textOf, type Call } from "./call.ts";
 import { candidateOf, type Candidate } from "./candidate.ts";
@@ -84,21 +84,23 @@ export class Evaluator {
     );
   }
 
-  /** The files that a call writes, for `Progress`. Ask before it runs, while what it deletes is still there. */
-  written(call: Call): Written[] {
+  /** The files that a call writes. If it `isAhead`, a file that it would delete or edit counts only if it is there. */
+  written(call: Call, isAhead = false): Written[] {
     const { ground, globs } = this.#index;
     const last = this.#last;
     const isSame =
       last?.call === call && last.command === call.input["command"] && last.path === call.input["path"];
-    const writes = writesOf(isSame ? last.effects : this.#effects(call));
+    const writes = writesOf(isSame ? last.effects : this.#effects(call)).filter(
+      ({ hollow, inPlace, path }) => !hollow && !(isAhead && inPlace && !entryAt(path)),
+    );
     const named = writes
-      .filter(({ path, tree, hollow }) => !hollow && !(tree?.accepts && isFolder(path)))
+      .filter(({ path, tree }) => !(tree?.accepts && isFolder(path)))
       .slice(0, MAX_FILES)
       .map(({ path, entry }) => (entry ? realEntry : realPath)(ground.host, path));
     // Formatting the whole project must not pass for having written a test.
     const guarded = [...new Touches(writes, () => globs.wrote).bySet.values()]
       .flat()
-      .filter((touch) => altersFile(touch) && !touch.access.hollow)
+      .filter(altersFile)
       .map(({ file }) => file);
     return [...new Set([...named, ...guarded])];
   }

@@ -252,7 +252,7 @@ describe("the evaluator", () => {
   describe("progress", () => {
     const after = (calls: string[], evaluator: Evaluator): (() => Progress) => {
       const made = calls.map((call) => ledger.call(call));
-      const wrote = JSON.parse(JSON.stringify(made.flatMap((call) => evaluator.written(call))));
+      const wrote = JSON.parse(JSON.stringify(made.flatMap((call) => evaluator.written(call, true))));
       return () => ({ wrote, used: new Set(made.map(({ tool }) => tool)) });
     };
 
@@ -269,6 +269,8 @@ describe("the evaluator", () => {
       assert.ok(finish("rm -r src"));
       assert.ok(finish("touch src/parser/a.ts", "npx prettier --write . test"));
       assert.ok(finish("touch src/parser/a.ts", "mkdir -p test/unit"));
+      assert.ok(finish("touch src/parser/a.ts", "rm -f test/x test/*.tmp; find test -name x -delete"));
+      assert.equal(finish("touch src/parser/a.ts", "rm test/parser.test.ts"), undefined);
       assert.equal(finish("touch src/parser/a.ts", "touch test/a.ts"), undefined);
       assert.deepEqual(evaluator.judge(ledger.call("ls"), after(["rm -r src"], evaluator)).candidates, []);
     });

@@ -1,10 +1,10 @@
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import type * as Pi from "@earendil-works/pi-coding-agent";
 import type { Cache } from "./cache.ts";
 import { footer } from "./footer.ts";
 import { Guard } from "./guard.ts";
 import { HIT_ENTRY, type Hit } from "./hit.ts";
-import { LOADED_AT } from "./hooks/hook.ts";
+import * as sources from "./hooks/sources.ts";
 import { HookWatcher } from "./hooks/watcher.ts";
 import type { Host } from "./host.ts";
 import { storedHits } from "./ladder/branch.ts";
@@ -12,14 +12,15 @@ import { HitLog } from "./ladder/hit-log.ts";
 import { Ladder } from "./ladder/ladder.ts";
 import { filesOf } from "./ladder/places.ts";
 import { Prompts } from "./ladder/prompts.ts";
-import { extensionsDir, pairingDir, projectRoot } from "./layout.ts";
-import { Server } from "./link/server.ts";
-import type { Shared } from "./shared.ts";
+import { pairingDir, projectRoot } from "./layout.ts";
 import { lazy } from "./lazy.ts";
+import { Server } from "./link/server.ts";
+import { Lookout } from "./lookout.ts";
 import { Policy } from "./policy/policy.ts";
 import { Trust } from "./policy/trust.ts";
 import { cachedParse } from "./rules/cached-parse.ts";
 import { SessionService, type Watched } from "./service.ts";
+import type { Shared } from "./shared.ts";
 import { Terminal } from "./terminal.ts";
 import { messageOf } from "./text.ts";
 import { describeEvent } from "./trace/describe.ts";
@@ -27,7 +28,7 @@ import { followPublicEvents, untracedWarning } from "./trace/public-events.ts";
 import { Recorder } from "./trace/recorder.ts";
 import type { Tap } from "./trace/runner.ts";
 
-/** A headless Pi has its prompt already. Its socket opens while it waits for the model, and not before it asks. */
+/** A headless Pi has its prompt already. It looks round and opens its socket while it waits for the model. */
 const HEADLESS_PAIRING_MS = 150;
 
 /** What the entry file hands to the bundle. */
@@ -44,23 +45,24 @@ export class Bridge {
   readonly #shared: Shared;
   readonly #server: Server;
   readonly #service = lazy(
-    () =>
+    (): SessionService =>
       new SessionService(this.#shared, {
         cwd: this.#descriptor.cwd,
-        loadedAt: LOADED_AT,
+        loadedAt: sources.timeOfLoad(),
         watched: this.#watched,
         onChange: () => this.#onChange(),
       }),
   );
   readonly #descriptor: { bridge: string; cwd: string };
-  #watched: Watched | undefined;
+  readonly #watched: Watched | undefined;
+  readonly #lookout: Lookout;
   #started = false;
   /** How many hits the session had before it was resumed or reloaded. */
   #earlierHits: number | undefined;
 
-  constructor({ host, file, cache }: Origin, pi: Pi.ExtensionAPI, ctx: Pi.ExtensionContext) {
+  constructor({ host, file, cache }: Origin, pi: Pi.ExtensionAPI, ctx: Pi.ExtensionContext, tap?: Tap) {
     const cwd = realpathSync.native(ctx.cwd);
-    const layout = { root: projectRoot(cwd), agentDir: host.getAgentDir() };
+    const layout = { root: projectRoot(cwd), agentDir: tap?.agentDir ?? host.getAgentDir() };
     this.#descriptor = { bridge: file, cwd };
     this.#server = new Server({
       service: this.#service,
@@ -71,7 +73,7 @@ export class Bridge {
     const trust = new Trust(host, pi, ctx, layout, cwd === layout.root);
     const policy = new Policy({ layout, trust, terminal, parse: cachedParse(cache) }, () => this.#onChange());
     const recorder = new Recorder((record) => this.#server.sendRecord(record));
-    const prompts = new Prompts(this.#server);
+    const prompts = new Prompts(this.#server, terminal);
     const hits = new HitLog({
       filesOf: (call) => filesOf(call, policy.latest),
       send: (hit) => this.#server.sendHit(hit),
@@ -80,11 +82,12 @@ export class Bridge {
     const ladder = lazy(() => new Ladder(this.#shared));
     this.#shared = { host, pi, ctx, layout, terminal, trust, policy, recorder, hits, prompts, ladder };
     this.guard = new Guard(this.#shared);
+    this.#watched = tap && this.#watch(tap);
+    this.#lookout = new Lookout(this.#shared, this.#descriptor, this.#watched?.hooks ?? []);
   }
 
   /** Starts watching the session's events and its other extensions. */
-  attach(tap: Tap): void {
-    if (this.#watched) return;
+  #watch(tap: Tap): Watched {
     const watcher = new HookWatcher(this.#shared);
     tap.observe({
       onEvent: (name, event) => this.#onEvent(name, event),
@@ -97,14 +100,15 @@ export class Bridge {
         void this.onSessionShutdown();
       },
     });
-    for (const { fresh } of watcher.hooks) if (fresh) tap.adopt(fresh);
-    this.#watched = { tap, hooks: watcher.hooks };
+    return { tap, hooks: watcher.hooks };
   }
 
   async onSessionStart(event: Pi.SessionStartEvent | Pi.BeforeAgentStartEvent): Promise<void> {
-    const { pi, ctx, terminal, policy, layout } = this.#shared;
+    const { pi, ctx, terminal, policy } = this.#shared;
     if (this.#started) return;
     this.#started = true;
+    terminal.open();
+    sources.onSessionStart("reason" in event ? event.reason : "startup");
     pi.registerCommand("hooklens", {
       description: "Show the rules in force, and the pairing with an editor",
       handler: async () => terminal.show(this.#service().overview(this.#server.paired)),
@@ -114,19 +118,19 @@ export class Bridge {
       this.#onEvent(event.type, event);
       terminal.warn(untracedWarning());
     }
-    if (this.#descriptor.cwd !== layout.root && existsSync(extensionsDir(layout, "project"))) {
-      terminal.warn(
-        `Pi was started in a subfolder, so it has not loaded the project's hooks. Start it in ${layout.root}.`,
-      );
-    }
     policy.current();
     this.#showFooter();
-    if (ctx.hasUI) await this.#announce();
-    else setTimeout(() => this.#started && void this.#announce(), HEADLESS_PAIRING_MS).unref();
+    const settleIn = (): Promise<void> => {
+      this.#lookout.survey();
+      return this.#announce();
+    };
+    if (ctx.hasUI) await settleIn();
+    else setTimeout(() => this.#started && void settleIn(), HEADLESS_PAIRING_MS).unref();
   }
 
   async onRunStart(event: Pi.BeforeAgentStartEvent): Promise<void> {
     this.#shared.policy.latest.followHookLinks();
+    if (this.#lookout.onRunStart()) this.#onChange();
     this.guard.onRunStart(event);
     // A host that embeds Pi, as for a subagent, may never start the session.
     if (!this.#started) await this.onSessionStart(event);
@@ -135,14 +139,20 @@ export class Bridge {
 
   onToolCall(event: Pi.ToolCallEvent): ReturnType<Guard["onToolCall"]> {
     if (!this.#watched) this.#onEvent(event.type, event);
+    this.#lookout.onCall(event);
     return this.guard.onToolCall(event);
   }
 
   async onSessionShutdown(): Promise<void> {
-    if (this.#started) this.#shared.policy.handOver();
+    const { policy, prompts, terminal } = this.#shared;
+    if (this.#started) {
+      this.#lookout.onEnd();
+      policy.handOver();
+    }
     this.#started = false;
     this.guard.stopCommands();
-    this.#shared.prompts.close();
+    prompts.close();
+    terminal.close();
     await this.#server.close();
   }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, parse, resolve } from "node:path";
-import { readText } from "./shell/files/disk.ts";
+import { isSameEntry, readText } from "./shell/files/disk.ts";
 
 export const SCOPES = ["project", "personal"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -30,7 +30,7 @@ export function projectRoot(cwd: string): string {
   let outermost: string | undefined;
   for (const dir of foldersUpFrom(cwd)) {
     // A home folder kept in git is a store of dotfiles, not the project of everything below it.
-    if (dir !== cwd && dir === homedir()) break;
+    if (dir !== cwd && isSameEntry(dir, homedir())) break;
     if (outermost && !hasSubmodule(dir, outermost)) continue;
     if (existsSync(join(dir, ".pi", "extensions"))) return dir;
     if (existsSync(join(dir, ".git"))) workTree ??= dir;

@@ -39,12 +39,15 @@ export function overview(book: Rulebook, state: SessionState, hits: readonly Hit
   ].join("\n");
 }
 
-function aboutHook({ file, scope, events, pending }: LoadedHook, { storedLevels }: Rulebook): string {
+function aboutHook(
+  { file, scope, events, pending, outlastsReload }: LoadedHook,
+  { storedLevels }: Rulebook,
+): string {
   const stored = storedLevels.filter((level) => level.hook === file && level.scope === scope);
   return [
     `on ${oneLine(events.join(", "), 60)}`,
     ...stored.map(({ name, level }) => `${name} held at ${level}`),
-    ...pending.map((name) => `${name} waits for /reload`),
+    ...pending.map((name) => `${name} waits for ${outlastsReload ? "a restart" : "/reload"}`),
   ].join("; ");
 }
 

@@ -101,6 +101,8 @@ export interface LoadedHook {
   print: number;
   /** The rules whose level in that text still waits for a reload. */
   pending: string[];
+  /** Node keeps the hook's code until Pi restarts, so neither a reload nor a `refresh` can replace it. */
+  outlastsReload?: boolean;
 }
 
 /** Brings a loaded hook into line with its edited source. It replaces any earlier edit of the same hook. */

@@ -89,11 +89,12 @@ export class SessionService {
     const tap = this.#session.watched?.tap;
     if (!hook || !tap) throw new Error(`This session has not loaded ${edit.hook}.`);
     const fresh = edit.refresh.length > 0 ? await tap.loadFresh(hook.file, this.#shared.pi) : undefined;
-    if (fresh) tap.adopt(fresh);
 
     const changes = [
       ...edit.adjustments.map(({ rule, level }) => `"${rule}" is now at ${level}`),
-      ...edit.pending.map((rule) => `"${rule}" changes at the next /reload`),
+      ...edit.pending.map(
+        (rule) => `"${rule}" changes at the next ${hook.outlastsReload ? "restart" : "/reload"}`,
+      ),
     ];
     hook.apply(edit, fresh);
     this.#shared.terminal.warn(

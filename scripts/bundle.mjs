@@ -24,7 +24,12 @@ const PARTS = {
   hooks: ["pi-bridge/hooks/handler-run.ts"],
   automations: ["pi-bridge/automations/automations.ts"],
   commands: ["pi-bridge/commands/run.ts", "pi-bridge/commands/git-status.ts"],
-  warnings: ["pi-bridge/policy/weakening.ts", "pi-bridge/trace/public-events.ts"],
+  warnings: [
+    "pi-bridge/policy/weakening.ts",
+    "pi-bridge/trace/public-events.ts",
+    "pi-bridge/lapses.ts",
+    "pi-bridge/hooks/kept.ts",
+  ],
   link: ["pi-bridge/link/channel.ts", "pi-bridge/link/client.ts", "pi-bridge/service.ts"],
   afterActivation: ["src/window/deferred.ts"],
   babel: ["src/authoring/hooks/source/parser.ts"],

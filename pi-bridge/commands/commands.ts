@@ -34,6 +34,7 @@ export class Commands {
       return await runCommand([shell, "-c", prefix ? `${prefix}\n${script}` : script], {
         bash: process.platform === "win32" ? shell : host.getShellConfig().shell,
         cwd: layout.root,
+        bin: `${layout.agentDir}/bin`,
         timeoutMs: policy.latest.commandMs(scope),
         signal: this.signal(),
         parsed,

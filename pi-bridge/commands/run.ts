@@ -1,11 +1,14 @@
 /** Runs the commands that rules and automations name. */
 import { spawn } from "node:child_process";
+import { delimiter } from "node:path";
 import type { Readable } from "node:stream";
 
 export interface CommandOptions {
   /** Bash, which Pi needs anyway. It only starts the program: the arguments reach that as they are. */
   bash: string;
   cwd: string;
+  /** Pi puts this folder, where it keeps `rg` and `fd`, first on the agent's PATH. */
+  bin: string;
   timeoutMs: number;
   signal: AbortSignal | undefined;
   /** Whether the standard output is data, to be kept whole and apart. */
@@ -31,9 +34,10 @@ const WINDOWS = process.platform === "win32";
 
 /**
  * The watchdog reads a pipe that only Pi holds. However Pi ends, the pipe closes and the whole group goes with it. The
- * pipe comes as standard input, since Bun, in Pi's standalone build, closes any further one twice.
+ * pipe comes as standard input, since Bun, in Pi's standalone build, closes any further one twice. It is no
+ * child of the program, which might wait for all of its children.
  */
-const WATCHDOG = "exec 3<&0; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 &";
+const WATCHDOG = "exec 3<&0; ({ read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 &);";
 const LAUNCH = `${WINDOWS ? "" : WATCHDOG} exec "$@" 3<&- </dev/null`;
 
 /** A child that left the group may hold the output open for good. */
@@ -41,11 +45,12 @@ const DRAIN_MS = 500;
 
 /** Runs a program to its end, its time limit or an abort, and leaves no child behind. It never rejects. */
 export function runCommand(argv: readonly string[], options: CommandOptions): Promise<CommandResult> {
-  const { bash, cwd, timeoutMs, signal, parsed } = options;
+  const { bash, cwd, bin, timeoutMs, signal, parsed } = options;
   if (signal?.aborted) return Promise.resolve({ failure: "was aborted", output: "" });
 
   const child = spawn(bash, ["-c", LAUNCH, "hooklens", ...argv], {
     cwd,
+    env: { ...process.env, PATH: [bin, process.env["PATH"]].join(delimiter) },
     detached: !WINDOWS,
     windowsHide: true,
   });

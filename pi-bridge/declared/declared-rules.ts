@@ -14,6 +14,12 @@ import { OWN_MESSAGE } from "../trace/runner.ts";
 import { FINISH, type RunProgress } from "./progress.ts";
 import { settle } from "./settle.ts";
 
+/** A command that was stopped says nothing about its rule, so there is no hit, and the call must not run either. */
+const STOPPED = {
+  block: true,
+  reason: "The call was not run: the run was stopped while it was being checked.",
+};
+
 /** Holds calls, and the agent's finishing, to the rules in the rules files. */
 export class DeclaredRules {
   readonly #shared: Shared;
@@ -53,7 +59,10 @@ export class DeclaredRules {
       );
       if (unsure.length > 0) record.unsure = unsure;
       const applying = byAgent ? candidates : candidates.filter(({ rule }) => rule.includeUser);
-      if (applying.length > 0) return this.#settle(applying, call).then(climb, fail);
+      if (applying.length > 0) {
+        const signal = applying.some(({ open }) => open) ? this.#commands.signal() : undefined;
+        return this.#settle(applying, call).then((fired) => (signal?.aborted ? STOPPED : climb(fired)), fail);
+      }
       return book.holds.length > 0 ? climb([]) : this.#close(record);
     } catch (error) {
       return fail(error);

@@ -1,23 +1,12 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import type { Adjustment } from "../adjustment.ts";
 import { fingerprint } from "../hit.ts";
 import type { Scope } from "../layout.ts";
 import type { LiveEdit, LoadedHook } from "../protocol.ts";
+import { readBytes } from "../shell/files/disk.ts";
 import type { FreshLoad, Handler, Loaded } from "../trace/runner.ts";
-
-/** What is known of the text that Pi loaded for a hook. */
-interface Source {
-  text: string;
-  edit?: LiveEdit;
-  fresh?: FreshLoad;
-}
-
-/**
- * Pi keeps the modules it has loaded across /new, /resume and /fork, and drops them at /reload. It does the same with
- * this module, so what is kept here lasts exactly as long as the code it describes.
- */
-const sources = new Map<string, Source>();
-export const LOADED_AT = Date.now();
+import { isKeptByNode } from "./kept.ts";
+import { sourceOf, type Source } from "./sources.ts";
 
 /** An extension that the session has loaded, and the source edit that is in force around it. */
 export class Hook {
@@ -26,14 +15,14 @@ export class Hook {
   readonly scope: Scope;
   readonly #loaded: Loaded;
   readonly #source: Source | undefined;
+  #outlastsReload: boolean | undefined;
 
   constructor(loaded: Loaded) {
     const onDisk = existsSync(loaded.path);
     this.#loaded = loaded;
     this.file = onDisk ? realpathSync.native(loaded.path) : loaded.path;
     this.scope = loaded.inProject ? "project" : "personal";
-    if (onDisk && !sources.has(this.file)) sources.set(this.file, { text: readFileSync(this.file, "utf8") });
-    this.#source = sources.get(this.file);
+    this.#source = onDisk ? sourceOf(this.file) : undefined;
   }
 
   /** The entry file's text as loaded. Pi's own extensions have none. */
@@ -50,25 +39,53 @@ export class Hook {
     return this.#source?.edit?.adjustments ?? [];
   }
 
-  get fresh(): FreshLoad | undefined {
-    return this.#source?.fresh;
+  get outlastsReload(): boolean {
+    return (this.#outlastsReload ??= isKeptByNode(this.file));
+  }
+
+  /** Whether the entry file is in force as it stands now. One that is too large to look at is taken to be. */
+  get isAsOnDisk(): boolean {
+    const text = this.#textOnDisk();
+    const { edit, text: loaded } = this.#source ?? {};
+    if (text === undefined) return true;
+    return edit ? edit.print === fingerprint(text) && edit.pending.length === 0 : text === loaded;
   }
 
   /** The handler from the edited source, where one has taken the loaded handler's place. */
   refreshed(event: string, index: number): Handler | undefined {
     const wanted = this.#source?.edit?.refresh.some((site) => site.event === event && site.handler === index);
-    return wanted ? this.fresh?.handlers.get(event)?.[index] : undefined;
+    const fresh = this.#source?.fresh;
+    if (!wanted || !fresh) return undefined;
+    // All the sessions of a process share the load, a subagent's among them.
+    this.#loaded.adopt(fresh);
+    return fresh.handlers.get(event)?.[index];
   }
 
   apply(edit: LiveEdit, fresh: FreshLoad | undefined): void {
     if (this.#source) Object.assign(this.#source, { edit, fresh });
   }
 
+  /** An edit that has been taken back on disk, as by git, must not stay in force. Says whether this one was. */
+  dropUndoneEdit(): boolean {
+    const source = this.#source;
+    if (!source?.edit || this.#textOnDisk() !== source.text) return false;
+    const { print } = source.edit;
+    source.edit = source.fresh = undefined;
+    return print !== this.#print;
+  }
+
   describe(): LoadedHook | undefined {
     if (!this.#source) return undefined;
-    const { text, edit } = this.#source;
-    const { file, scope } = this;
-    const print = edit?.print ?? fingerprint(text);
-    return { file, scope, events: this.#loaded.events(), print, pending: edit?.pending ?? [] };
+    const { file, scope, outlastsReload } = this;
+    const pending = this.#source.edit?.pending ?? [];
+    return { file, scope, events: this.#loaded.events(), print: this.#print, pending, outlastsReload };
+  }
+
+  get #print(): number {
+    return this.#source?.edit?.print ?? fingerprint(this.#source?.text ?? "");
+  }
+
+  #textOnDisk(): string | undefined {
+    return readBytes(this.file)?.toString();
   }
 }

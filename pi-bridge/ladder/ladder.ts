@@ -22,7 +22,7 @@ export class Ladder {
 
   constructor(shared: Shared) {
     this.#shared = shared;
-    this.#overrides = new Overrides(shared.ctx, shared.prompts);
+    this.#overrides = new Overrides(shared);
   }
 
   /** `refused` says that something else has blocked the call already, so there is nothing to ask. */

@@ -1,8 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Answer } from "../hit.ts";
+import type { Shared } from "../shared.ts";
+import type { Terminal } from "../terminal.ts";
 import { clip, printable } from "../text.ts";
 import { callPrint, subjectOf } from "../trace/describe.ts";
-import { currentTurn } from "./branch.ts";
+import { backwards, currentTurn } from "./branch.ts";
 import type { Firing, ToolCall } from "./firing.ts";
 import { fitToScreen } from "./fit.ts";
 import type { Prompt, Prompts, Reply } from "./prompts.ts";
@@ -23,13 +25,15 @@ export function allows({ choice }: Answer): boolean {
 export class Overrides {
   readonly #ctx: ExtensionContext;
   readonly #prompts: Prompts;
+  readonly #terminal: Terminal;
   readonly #allowed = new Map<string, Reply>();
   /** The calls that the agent may repeat, each with the turn in which it was refused. */
   readonly #refused = new Map<number, string | undefined>();
 
-  constructor(ctx: ExtensionContext, prompts: Prompts) {
+  constructor({ ctx, prompts, terminal }: Shared) {
     this.#ctx = ctx;
     this.#prompts = prompts;
+    this.#terminal = terminal;
   }
 
   /** The answer, if nobody has to be asked. */
@@ -57,10 +61,11 @@ export class Overrides {
     return allowances.includes(undefined) ? undefined : allowances[0];
   }
 
-  /** A second copy of the call in the same reply is no repeat: the agent has not read the refusal yet. */
+  /** A second copy of the call in the same reply is no repeat: the agent has not read the refusal. Nor has it on another branch. */
   #byRepeat(call: ToolCall): Answer {
     const [print, turn] = [callPrint(call.tool, call.input), currentTurn(this.#ctx)];
-    if (this.#refused.has(print) && this.#refused.get(print) !== turn) {
+    const refusedIn = this.#refused.get(print) ?? turn;
+    if (refusedIn !== turn && [...backwards(this.#ctx)].some(({ id }) => id === refusedIn)) {
       this.#refused.delete(print);
       return { choice: "once", by: "agent" };
     }
@@ -75,9 +80,12 @@ export class Overrides {
   ): Pick<Prompt, "question" | "terminal"> {
     const messages = firings.map(({ rule, message }) => `${clip(message, SHOWN_LENGTH)} [${rule}]`);
     const reasons = firings.flatMap(({ why }) => (why ? clip(why, SHOWN_LENGTH) : []));
-    const details = [`${call.tool}: ${clip(subjectOf(call.input), SHOWN_LENGTH)}`, ...reasons];
+    const details = [
+      this.#terminal.attributed(`${call.tool}: ${clip(subjectOf(call.input), SHOWN_LENGTH)}`),
+      ...reasons,
+    ];
     const options = [...CHOICES.keys()];
-    const { hasUI, ui, mode } = this.#ctx;
+    const { hasUI, ui, mode } = this.#terminal.seat.ctx;
     const terminal = (signal: AbortSignal): Promise<string | undefined> => {
       const all = [...messages, ...details];
       const shown = mode === "tui" ? fitToScreen(all, process.stdout) : all;

@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import type { Answer } from "../hit.ts";
 import type { Question } from "../protocol.ts";
+import type { Terminal } from "../terminal.ts";
 
 /** Puts a question to someone, and withdraws it when `signal` aborts. */
 export type Asker = (signal: AbortSignal) => Promise<string | undefined>;
@@ -32,11 +33,12 @@ export type Reply =
 /** Asks in the terminal and the editors at once. The first answer closes the rest. */
 export class Prompts {
   readonly #editors: Editors;
+  readonly #terminal: Terminal;
   readonly #closing = new AbortController();
-  #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(editors: Editors) {
+  constructor(editors: Editors, terminal: Terminal) {
     this.#editors = editors;
+    this.#terminal = terminal;
   }
 
   /**
@@ -74,9 +76,10 @@ export class Prompts {
       clearTimeout(timer);
       over.abort();
     });
-    const turn = this.#queue.then(show).catch(reject);
+    const { seat } = this.#terminal;
+    const turn = seat.prompts.then(show).catch(reject);
     // The next prompt waits a moment longer, so that this one's reply has been acted on.
-    this.#queue = Promise.allSettled([turn, ended]).then(() => setImmediate());
+    seat.prompts = Promise.allSettled([turn, ended]).then(() => setImmediate());
     return ended;
   }
 

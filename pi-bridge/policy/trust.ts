@@ -38,16 +38,21 @@ export class Trust {
     return scope === "personal" && wasNeverInQuestion;
   }
 
+  /** Whether another Pi, started with no flags, would trust the project too. */
+  get isStored(): boolean {
+    return this.#decision([]) === true;
+  }
+
   #isVouchedFor(): boolean {
     return (this.#vouched ??=
       this.#ctx.isProjectTrusted() && ((this.#atRoot && this.#hadResources) || this.#decision() === true));
   }
 
   /** What Pi would decide at the root of a project with extensions. Nothing, if it would have to ask. */
-  #decision(): boolean | undefined {
+  #decision(args = process.argv.slice(2)): boolean | undefined {
     try {
       return (
-        this.#host.parseArgs(process.argv.slice(2)).projectTrustOverride ??
+        this.#host.parseArgs(args).projectTrustOverride ??
         new this.#host.ProjectTrustStore(this.#layout.agentDir).get(this.#layout.root) ??
         { always: true, never: false, ask: undefined }[this.#pi.getSettings().defaultProjectTrust ?? "ask"]
       );

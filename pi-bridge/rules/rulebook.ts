@@ -1,7 +1,7 @@
 import { extensionsDir, SCOPES, type Layout, type Scope } from "../layout.ts";
 import { blocks, strictest } from "../levels.ts";
 import type { Problem } from "../protocol.ts";
-import { targetAt } from "../shell/files/disk.ts";
+import { isSameEntry, targetAt } from "../shell/files/disk.ts";
 import { located } from "../text.ts";
 import { Evaluator, type Match } from "./evaluator.ts";
 import type { Automation, DeclaredRule, RulesFile, StoredLevel } from "./model.ts";
@@ -31,7 +31,8 @@ export class Rulebook {
   #evaluator: Evaluator | undefined;
   #evaluatorMadeAt = 0;
 
-  constructor(layout: Layout, files: readonly RulesFile[]) {
+  constructor(layout: Layout, read: readonly RulesFile[]) {
+    const files = countingOnce(read);
     this.layout = layout;
     this.files = files;
     this.automations = files.flatMap((file) => file.automations);
@@ -95,6 +96,13 @@ export class Rulebook {
       !this.#fileOf("personal") && !blocks(this.#fileOf("project")?.settings.selfGuard ?? GUARD_LEVEL);
     return isLowered ? [personalGuard(this.layout, GUARD_LEVEL)] : [];
   }
+}
+
+/** One file may serve both scopes, by a link or with the agent directory at `.pi`. Its rules are then personal. */
+function countingOnce(files: readonly RulesFile[]): readonly RulesFile[] {
+  const [project, personal] = files;
+  if (!project || !personal || !isSameEntry(project.file, personal.file)) return files;
+  return [{ ...project, rules: [], automations: [], problems: [], invalid: [] }, personal];
 }
 
 function holdFor({ unreadable, scope }: RulesFile): Match | [] {

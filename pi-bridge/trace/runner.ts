@@ -15,7 +15,7 @@ type Method = (this: unknown, ...args: unknown[]) => unknown;
 
 interface Extension {
   resolvedPath: string;
-  sourceInfo?: { scope?: string };
+  sourceInfo?: { scope?: string; source?: string; baseDir?: string };
   handlers: Map<string, Handler[]>;
 }
 
@@ -40,6 +40,8 @@ export interface Loaded {
   path: string;
   inProject: boolean;
   events(): string[];
+  /** Lets a fresh load's handlers act on this session. */
+  adopt(load: FreshLoad): void;
 }
 
 export interface Observer {
@@ -80,7 +82,7 @@ export function onRunner(host: Host, pi: ExtensionAPI, listener: (tap: Tap) => v
   (pi.on as (event: string, handler: typeof attach) => void)(ATTACH, attach);
 
   afterEachCall(host.ExtensionRunner, "bindCore", (runner) => {
-    if (!isRunner(runner)) return;
+    if (!isRunner(runner) || runner[ON_ABORT]) return;
     for (const { handlers } of runner.extensions) (handlers.get(ATTACH)?.[0] as Method | undefined)?.(runner);
   });
   afterEachCall(host.AgentSession, "abort", (session) => {
@@ -163,6 +165,12 @@ export class Tap {
     return this.#runner.createContext();
   }
 
+  /** Where Pi found personal extensions, if it found any. A host that embeds Pi may have chosen the folder itself. */
+  get agentDir(): string | undefined {
+    const sources = this.#runner.extensions.map(({ sourceInfo }) => sourceInfo);
+    return sources.find((info) => info?.scope === "user" && info.source === "auto")?.baseDir;
+  }
+
   observe(observer: Observer): void {
     this.#observeEvents(observer);
     this.#observeHandlers(observer);
@@ -189,11 +197,6 @@ export class Tap {
     );
     if (!extensions[0]) throw new Error(errors[0]?.error ?? `${file} did not load`);
     return { handlers: extensions[0].handlers, runtime };
-  }
-
-  /** Lets a fresh load's handlers act on this session. */
-  adopt(load: FreshLoad): void {
-    Object.assign(load.runtime, this.#runner.runtime);
   }
 
   /**
@@ -244,6 +247,7 @@ export class Tap {
         path: extension.resolvedPath,
         inProject: extension.sourceInfo?.scope === "project",
         events: () => [...extension.handlers.keys()],
+        adopt: (load) => Object.assign(load.runtime, this.#runner.runtime),
       });
       return view(extension, (event, handlers) =>
         handlers.map((handler, index) => wrap(event, index, handler)),

@@ -9,6 +9,7 @@ import type { Link } from "../sessions/link.ts";
 import { visit } from "./visit.ts";
 
 const RELOAD = "Run /reload there.";
+const RESTART = "Node keeps a JavaScript hook across /reload, so restart Pi there.";
 
 /** Returns a sentence for each way in which the change is not in force. It never rejects: the files are written. */
 export async function alignSessions(layout: Layout, change: Change): Promise<string[]> {
@@ -49,14 +50,21 @@ async function alignHook(
   if (!state.tracing) return `hides its hooks from the bridge, so only a source edit can apply. ${RELOAD}`;
   const loaded = await link.request("loadedSource", { hook });
   if (loaded === null) return state.trusted || scope === "personal" ? "has not loaded this hook." : undefined;
+  const { outlastsReload = false } = state.hooks.find(({ file }) => file === hook) ?? {};
+  const remedy = outlastsReload ? RESTART : RELOAD;
   // The file is read again in case another window has changed it since.
-  const edit = reconcile({ file: hook, name, scope, packaged: false }, loaded, readText(hook) ?? "");
+  const edit = reconcile(
+    { file: hook, name, scope, packaged: false },
+    loaded,
+    readText(hook) ?? "",
+    !outlastsReload,
+  );
   if (!edit)
-    return `loaded a version of this hook that differs in more than levels, so the change waits for a reload. ${RELOAD}`;
+    return `loaded a version of this hook that differs in more than levels, so the change waits for a reload. ${remedy}`;
   const { hooks } = await link.request("applyEdit", edit);
   const pending = hooks.find(({ file }) => file === hook)?.pending ?? [];
   return pending.length > 0
-    ? `has the new level of ${pending.join(", ")} pending a reload. ${RELOAD}`
+    ? `has the new level of ${pending.join(", ")} pending a reload. ${remedy}`
     : undefined;
 }
 

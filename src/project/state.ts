@@ -95,7 +95,10 @@ function standingOfHook(inventory: Inventory, rule: HookRule, session: SessionSt
   const { file, files, print } = inventory.hookOf(rule);
   const editedSince = (path: string): boolean => changedAt(path) > session.loadedAt;
   const stale = loaded.print !== print || files.some((path) => path !== file && editedSince(path));
-  return stale || loaded.pending.includes(rule.name) ? "pending" : "live";
+  if (!stale && !loaded.pending.includes(rule.name)) return "live";
+  return loaded.outlastsReload
+    ? { reason: "Pi has an older text of this hook until it is restarted" }
+    : "pending";
 }
 
 function standingOfUnloaded(inventory: Inventory, rule: HookRule, session: SessionState): Standing {

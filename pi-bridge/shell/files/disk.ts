@@ -27,6 +27,11 @@ export function targetAt(path: string): Stats | undefined {
   return attempt(() => statSync(path, QUIET));
 }
 
+/** Whether two paths lead to one file or folder. */
+export function isSameEntry(one: string, other: string): boolean {
+  return attempt(() => realpathSync.native(one) === realpathSync.native(other)) ?? false;
+}
+
 export function isFolder(path: string): boolean {
   return targetAt(path)?.isDirectory() ?? false;
 }

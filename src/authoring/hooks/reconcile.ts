@@ -24,6 +24,7 @@ export function reconcile(
   hook: HookFile & { name: string },
   loaded: string,
   current: string,
+  mayRefresh = true,
 ): LiveEdit | undefined {
   const [before, after] = [loaded, current].map((text) => tryOutline(hook.file, withoutBom(text)));
   if (!before || !after || !differOnlyInLevels(before, after)) return undefined;
@@ -46,7 +47,7 @@ export function reconcile(
         isAround(place, rule) && levelOf(rule) !== rule.sourceLevel && groupOf(rule, rules)[0] === rule,
     );
     const stand = moved.map((rule) => ({ rule, ...standIn(rule, rules, levelOf) }));
-    if (stand.some(({ isExact }) => !isExact) && canRefresh(after, index)) {
+    if (mayRefresh && stand.some(({ isExact }) => !isExact) && canRefresh(after, index)) {
       edit.refresh.push(place);
       continue;
     }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, it } from "mocha";
-import { bash, runPi, stopAllPi, write } from "../../support/pi.ts";
+import { bash, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { projectWith } from "./fixtures.ts";
 
 const COMMIT = bash("git commit -am x");
@@ -45,6 +46,30 @@ describe("a rule's command", () => {
     const settings = { shellCommandPrefix: "mine() { sleep 0.05; }" };
     project.write(join(project.agentDir, "settings.json"), JSON.stringify(settings));
     assert.match((await runPi(project, [COMMIT])).hits[0].why, /`mine` passed/);
+  });
+
+  it("has Pi's shell and Pi's own programs, and no child that it did not start", async () => {
+    const passes = `test "$BY" = mine && tool && exec perl -e '1 while wait != -1'`;
+    const project = projectWith({ commandSeconds: 10, rules: { rule: { when: { runs: "git", passes } } } });
+    const program = (path, text) => (
+      chmodSync(project.write(path, `#!/bin/sh\n${text}`).path(path), 0o755),
+      path
+    );
+    const shellPath = program(project.path("shell"), 'BY=mine exec bash "$@"');
+    program(join(project.agentDir, "bin/tool"), "true");
+    project.write(join(project.agentDir, "settings.json"), JSON.stringify({ shellPath }));
+    assert.match((await runPi(project, [COMMIT])).hits[0].why, /passed$/);
+  });
+
+  it("makes no hit when it is stopped, and the call does not run", async () => {
+    const rule = { when: { tool: "write" }, unless: { passes: "sleep 20" } };
+    const project = projectWith({ rules: { rule } });
+    const pi = await startPi(project);
+    const run = pi.prompt([write("a")]);
+    await pi.until(() => pi.stdout.includes("running sleep"));
+    await pi.send({ type: "abort" });
+    await run;
+    assert.deepEqual([pi.hits, pi.notices, project.has("a")], [[], [], false]);
   });
 });
 

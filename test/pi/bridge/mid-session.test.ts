@@ -62,6 +62,17 @@ describe("a session under way", () => {
     assert.equal(pi.dialogs.length, 1);
   });
 
+  it("takes no call for a repeat of one that was refused on another branch", async () => {
+    const back = `pi.registerCommand("back", { handler: (_, ctx) => ctx.navigateTree(
+      ctx.sessionManager.getEntries().find((e) => e.message?.role === "user").id) });`;
+    const rules = { rule: parserRule("soft-block", { override: "agent" }) };
+    const pi = await startPi(projectWith({ rules }, { ".pi/extensions/back.ts": hook(back) }));
+    await pi.prompt([write(PARSER)]);
+    await pi.send({ type: "prompt", message: "/back" });
+    const results = await pi.prompt([write(PARSER), write(PARSER)]);
+    assert.deepEqual([results[0].isError, results[1].isError], [true, false]);
+  });
+
   it("takes up automations that are added in the middle of a run", async () => {
     const project = projectWith({}, { a: "x".repeat(210) });
     const pi = await startPi(project);

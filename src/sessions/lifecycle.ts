@@ -1,6 +1,13 @@
 import { isStreaming } from "../../pi-bridge/events.ts";
 import type { EventRecord, HandlerRecord, TraceRecord } from "../../pi-bridge/protocol.ts";
-import type { Branch, CallNode, EventNode, Group, LifecycleNode, PromptNode, TurnNode } from "./nodes.ts";
+import {
+  type CallNode,
+  type EventNode,
+  type Group,
+  type LifecycleNode,
+  type PromptNode,
+  TurnNode,
+} from "./nodes.ts";
 import { boundsSession, opensPrompt, startsRun, stopsCall } from "./stages.ts";
 
 /** A tree that outgrows this many nodes sheds its oldest tenth. */
@@ -15,21 +22,18 @@ export class Lifecycle {
   /** How many nodes it holds. */
   size = 0;
 
-  readonly #sessionId: string;
   #made = 0;
   #lastAt = 0;
-  #turns = 0;
   #prompt: PromptNode | undefined;
   #turn: TurnNode | undefined;
+  /** Handlers of its last events may still come in, until the next turn starts. */
+  #lastTurn: TurnNode | undefined;
   #running = false;
   #suspended: Group[] = [];
   // Some providers number their calls anew in each reply, so both of these hold one turn only.
-  readonly #calls = new Map<string, CallNode>();
-  readonly #events = new Map<string, EventNode>();
-
-  constructor(sessionId: string) {
-    this.#sessionId = sessionId;
-  }
+  // They are replaced, not cleared: V8 chains a map's old tables to its new one, which carries them into the old heap.
+  #calls = new Map<string, CallNode>();
+  #events = new Map<string, EventNode>();
 
   /** `replayed` marks a record that was rebuilt from the session file. */
   add(record: TraceRecord, replayed = false): void {
@@ -46,22 +50,21 @@ export class Lifecycle {
 
   /** Sheds the oldest tenth of the nodes. */
   trim(): void {
-    this.#shedFrom(this.children, Math.ceil(this.size / 10));
-    this.size = count(this.children);
+    this.#shedFrom(this.children, Math.floor(this.size * 0.9));
   }
 
-  /** Takes nodes off the front, each after its children. Gives how many are still wanted. */
-  #shedFrom(nodes: LifecycleNode[], wanted: number): number {
+  /** Takes nodes off the front, each after its children, until the tree is down to `size`. A packed turn goes whole. */
+  #shedFrom(nodes: LifecycleNode[], size: number): void {
     let whole = 0;
     for (const node of nodes) {
-      if (node.kind !== "handler") wanted = this.#shedFrom(node.children, wanted);
-      if (wanted === 0) break;
-      if (node.kind === "event" || node.kind === "handler") this.shed++;
-      wanted--;
+      const packed = node.kind === "turn" ? node.packed : undefined;
+      if (!packed && node.kind !== "handler") this.#shedFrom(node.children, size);
+      if (this.size <= size) break;
+      this.shed += packed?.records ?? Number(node.kind === "event" || node.kind === "handler");
+      this.size -= packed?.nodes ?? 1;
       whole++;
     }
     nodes.splice(0, whole);
-    return wanted;
   }
 
   #resume(): void {
@@ -80,15 +83,12 @@ export class Lifecycle {
     this.#openGroups(record, replayed);
     this.#lastAt = record.at;
     const call = this.#callOf(record);
-    const parent = call ?? this.#turn ?? this.#prompt;
-    const count = record.count ?? 1;
-    const node = this.#attach<EventNode>({
+    const node = this.#attach<EventNode>(call ?? this.#turn ?? this.#prompt, {
       kind: "event",
-      id: this.#nextId(),
-      parent,
+      id: this.#made++,
       children: [],
       record,
-      count,
+      count: record.count ?? 1,
     });
     this.#events.set(keyOf(record), node);
     if (call && record.event === "tool_execution_end") endCall(call, record);
@@ -107,10 +107,10 @@ export class Lifecycle {
         )
       : undefined;
     if (folded) folded.record = sumRuns(folded.record, record);
-    else this.#attach({ kind: "handler", id: this.#nextId(), parent, record, replayed });
+    else this.#attach(parent, { kind: "handler", id: this.#made++, record, replayed });
 
-    const call = parent.parent;
-    if (call?.kind !== "call") return;
+    const call = callId === undefined ? undefined : this.#calls.get(callId);
+    if (!call) return;
     if (stopsCall(record)) call.outcome = "blocked";
     if (record.unsure?.length) call.unsure = record.unsure;
   }
@@ -120,18 +120,16 @@ export class Lifecycle {
     const newPrompt = replayed ? event === "before_agent_start" : event === "input" && !this.#running;
     if (newPrompt || boundsSession(event)) this.#endPrompt();
     if (opensPrompt(event)) {
-      this.#prompt ??= this.#attach<PromptNode>({ kind: "prompt", ...this.#group(undefined, at), text: "" });
+      this.#prompt ??= this.#attach<PromptNode>(undefined, { kind: "prompt", ...this.#group(at), text: "" });
       if (event === "before_agent_start") this.#prompt.text ||= detail ?? "";
     }
     if (startsRun(event)) this.#running = true;
     if (event !== "turn_start") return;
     this.#endTurn();
-    this.#events.clear();
-    this.#turn = this.#attach<TurnNode>({
-      kind: "turn",
-      ...this.#group(this.#prompt, at),
-      number: ++this.#turns,
-    });
+    this.#events = new Map();
+    this.#lastTurn?.pack();
+    const number = (this.#lastTurn?.number ?? 0) + 1;
+    this.#turn = this.#lastTurn = this.#attach(this.#prompt, new TurnNode(this.#made++, at, number));
   }
 
   #endPrompt(): void {
@@ -143,7 +141,7 @@ export class Lifecycle {
 
   #endTurn(): void {
     this.#end([this.#turn, ...this.#calls.values()]);
-    this.#calls.clear();
+    this.#calls = new Map();
     this.#turn = undefined;
   }
 
@@ -163,9 +161,9 @@ export class Lifecycle {
     if (known && event !== "tool_execution_start") return known;
     if (tool === undefined) return undefined;
     const caller = parentCallId === undefined ? undefined : this.#calls.get(parentCallId);
-    const call = this.#attach<CallNode>({
+    const call = this.#attach<CallNode>(caller ?? this.#turn ?? this.#prompt, {
       kind: "call",
-      ...this.#group(caller ?? this.#turn ?? this.#prompt, at),
+      ...this.#group(at),
       callId,
       tool,
       summary: detail ?? "",
@@ -178,16 +176,12 @@ export class Lifecycle {
     return call;
   }
 
-  #group(parent: Branch | undefined, at: number): Omit<Group, "kind"> {
-    return { id: this.#nextId(), parent, children: [], at, end: undefined };
+  #group(at: number): Pick<Group, "id" | "children" | "at" | "end"> {
+    return { id: this.#made++, children: [], at, end: undefined };
   }
 
-  #nextId(): string {
-    return `${this.#sessionId}/${this.#made++}`;
-  }
-
-  #attach<T extends LifecycleNode>(node: T): T {
-    const siblings: LifecycleNode[] = node.parent?.children ?? this.children;
+  #attach<T extends LifecycleNode>(parent: Group | EventNode | undefined, node: T): T {
+    const siblings: LifecycleNode[] = (parent ?? this).children;
     siblings.push(node);
     this.size++;
     return node;
@@ -207,8 +201,4 @@ function endCall(call: CallNode, { at, ms, failed }: EventRecord): void {
 function sumRuns(earlier: HandlerRecord, later: HandlerRecord): HandlerRecord {
   const count = (earlier.count ?? 1) + (later.count ?? 1);
   return { ...earlier, ...later, at: earlier.at, ms: earlier.ms + later.ms, count };
-}
-
-function count(nodes: readonly LifecycleNode[]): number {
-  return nodes.reduce((total, node) => total + 1 + (node.kind === "handler" ? 0 : count(node.children)), 0);
 }

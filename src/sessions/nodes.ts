@@ -1,15 +1,14 @@
 /** The Lifecycle tree: prompt > turn > call > event > handler. Any level above an event may be missing. */
+import { LEVEL_OF_VOICE } from "../../pi-bridge/hit.ts";
+import { type Level, strictest } from "../../pi-bridge/levels.ts";
 import type { EventRecord, HandlerRecord } from "../../pi-bridge/protocol.ts";
 
-export type LifecycleNode = Branch | HandlerNode;
-export type Branch = Group | EventNode;
+export type LifecycleNode = Group | EventNode | HandlerNode;
 export type Group = PromptNode | TurnNode | CallNode;
 
 interface NodeBase {
-  /** Unique across sessions, and the same for as long as the node is in the tree. */
-  readonly id: string;
-  /** Undefined for a node directly under the session. */
-  readonly parent: Branch | undefined;
+  /** Unique within a tree, and the same for as long as the node is in it. */
+  readonly id: number;
 }
 
 interface GroupBase extends NodeBase {
@@ -28,10 +27,35 @@ export interface PromptNode extends GroupBase {
 }
 
 /** One request to the model, and the calls in its reply. */
-export interface TurnNode extends GroupBase {
-  readonly kind: "turn";
+export class TurnNode implements GroupBase {
+  readonly kind = "turn";
+  readonly id: number;
+  readonly at: number;
   /** From 1, counted through the session. */
   readonly number: number;
+  end: number | undefined;
+  #content: LifecycleNode[] | { json: Buffer; gist: Gist } = [];
+
+  constructor(id: number, at: number, number: number) {
+    this.id = id;
+    this.at = at;
+    this.number = number;
+  }
+
+  /** Those of a packed turn are copies, made at each reading. */
+  get children(): LifecycleNode[] {
+    const content = this.#content;
+    return Array.isArray(content) ? content : (JSON.parse(content.json.toString()) as LifecycleNode[]);
+  }
+
+  get packed(): Gist | undefined {
+    return Array.isArray(this.#content) ? undefined : this.#content.gist;
+  }
+
+  /** For a turn that is over. Few are ever opened, and their nodes would be most of what the garbage collector walks. */
+  pack(): void {
+    this.#content = { json: Buffer.from(JSON.stringify(this.children)), gist: gistOf(this) };
+  }
 }
 
 /** One tool call. Parallel calls are siblings, and a call that a tool makes is a child of that tool's call. */
@@ -62,9 +86,49 @@ export interface EventNode extends NodeBase {
 
 export interface HandlerNode extends NodeBase {
   readonly kind: "handler";
-  readonly parent: EventNode;
   /** Under a streaming event, `ms` and `count` are sums over all the runs. */
   record: HandlerRecord;
   /** Rebuilt from a hit in the session file, which keeps no times, so `ms` means nothing. */
   readonly replayed: boolean;
+}
+
+/** What there is at and under a node. */
+export interface Gist {
+  nodes: number;
+  /** The nodes that are events or handler runs. */
+  records: number;
+  /** The tools called, in order. A call that a tool makes is not among them. */
+  tools: string;
+  blocked: boolean;
+  /** These three are the weightiest that any handler did. A verdict that a stored level waived does not count. */
+  level: Level;
+  threw: boolean;
+  rewrote: boolean;
+}
+
+export function gistOf(node: LifecycleNode): Gist {
+  if (node.kind === "turn" && node.packed) return node.packed;
+  const all = gather(node, []);
+  const runs = all.filter((each) => each.kind === "handler").map(({ record }) => record);
+  const calls = node.kind === "turn" ? node.children.filter((child) => child.kind === "call") : [];
+  return {
+    nodes: all.length,
+    records: runs.length + all.filter(({ kind }) => kind === "event").length,
+    tools: [...new Set(calls.map(({ tool }) => tool))].join(", "),
+    blocked: calls.some(({ outcome }) => outcome === "blocked"),
+    level: strictest(runs.map(levelOf)),
+    threw: runs.some(({ threw }) => threw),
+    rewrote: runs.some(({ rewrote }) => rewrote),
+  };
+}
+
+function gather(node: LifecycleNode, all: LifecycleNode[]): LifecycleNode[] {
+  all.push(node);
+  if (node.kind !== "handler") for (const child of node.children) gather(child, all);
+  return all;
+}
+
+function levelOf({ blocked, said = [] }: HandlerRecord): Level {
+  if (blocked) return "hard-block";
+  return strictest(said.map(({ voice }) => (voice === "block" ? "off" : LEVEL_OF_VOICE[voice])));
 }

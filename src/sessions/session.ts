@@ -76,7 +76,7 @@ export class Session {
   }
 
   get #traced(): Trace {
-    return (this.#trace ??= new Trace(this.id));
+    return (this.#trace ??= new Trace());
   }
 
   hit(id: string): Hit | undefined {

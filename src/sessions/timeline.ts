@@ -32,21 +32,32 @@ export interface Slowest {
   ms: number;
 }
 
+const FIGURES_PER_TURN = Object.keys(turnOf()).length;
+
 /** The sums of a session. They are kept apart from its tree, so that shedding old nodes changes none of them. */
 export class Timeline {
   readonly tally: Tally = { tokens: 0, cost: 0, calls: 0, blocked: 0, failed: 0 };
-  readonly turns: TurnTimes[] = [];
   /** How many of the turns were read from the session file, which keeps no hook times. */
   replayedTurns = 0;
   slowestTool: Slowest | undefined;
   slowestHook: Slowest | undefined;
 
   /** Hooks that run between prompts count towards the next turn. */
-  #turn = emptyTurn();
+  #turn = turnOf();
+  #inTurn = false;
+  /** The figures of each turn that is over, in a row. As objects they would take four times the memory. */
+  readonly #ended: number[] = [];
   #requested = false;
   #toolsBusyUntil = 0;
   #hookMsBeforeRequest = 0;
-  readonly #calls = new Map<string, { start: EventRecord; blocked: boolean }>();
+  #calls = new Map<string, { start: EventRecord; blocked: boolean }>();
+
+  get turns(): TurnTimes[] {
+    const turns: TurnTimes[] = [];
+    for (let start = 0; start < this.#ended.length; start += FIGURES_PER_TURN)
+      turns.push(turnOf(...this.#ended.slice(start, start + FIGURES_PER_TURN)));
+    return this.#inTurn ? [...turns, this.#turn] : turns;
+  }
 
   add(record: TraceRecord, replayed = false): void {
     if (record.kind === "handler") return this.#addHandler(record);
@@ -78,16 +89,18 @@ export class Timeline {
   }
 
   #leaveTurn(): void {
-    if (this.turns.at(-1) === this.#turn) this.#turn = emptyTurn();
-    this.#requested = false;
-    this.#calls.clear();
+    if (this.#inTurn) {
+      this.#ended.push(...Object.values(this.#turn));
+      this.#turn = turnOf();
+    }
+    this.#inTurn = this.#requested = false;
+    this.#calls = new Map();
   }
 
   #startTurn(at: number): void {
     this.#leaveTurn();
     this.#turn.at = at;
-    this.turns.push(this.#turn);
-    this.#requested = true;
+    this.#inTurn = this.#requested = true;
     this.#hookMsBeforeRequest = this.#turn.hook + this.#turn.person;
   }
 
@@ -117,6 +130,6 @@ export class Timeline {
   }
 }
 
-function emptyTurn(): TurnTimes {
-  return { at: 0, model: 0, tool: 0, hook: 0, person: 0 };
+function turnOf(at = 0, model = 0, tool = 0, hook = 0, person = 0): TurnTimes {
+  return { at, model, tool, hook, person };
 }

@@ -14,7 +14,7 @@ const SLICE_RECORDS = 2000;
  * coarser account for the times between.
  */
 export class Trace {
-  readonly lifecycle: Lifecycle;
+  readonly lifecycle = new Lifecycle();
   readonly timeline = new Timeline();
   /** Records that a bridge dropped before it could send them. */
   missed = 0;
@@ -30,10 +30,6 @@ export class Trace {
   #lastReadAt = -Infinity;
   /** How many of each bridge's records are accounted for, by its token. */
   readonly #accounted = new Map<string, number>();
-
-  constructor(sessionId: string) {
-    this.lifecycle = new Lifecycle(sessionId);
-  }
 
   /** Whether the file has already been read past the start of what a snapshot would add. */
   overlaps({ records }: Snapshot): boolean {

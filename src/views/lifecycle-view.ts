@@ -2,18 +2,16 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { EVENTS, isEventName } from "../../pi-bridge/events.ts";
-import { LEVEL_OF_VOICE } from "../../pi-bridge/hit.ts";
-import { type Level, strictest } from "../../pi-bridge/levels.ts";
-import { DECLARED_RULES, type HandlerRecord } from "../../pi-bridge/protocol.ts";
+import { DECLARED_RULES } from "../../pi-bridge/protocol.ts";
 import { plural } from "../../pi-bridge/text.ts";
-import type {
-  CallNode,
-  EventNode,
-  Group,
-  HandlerNode,
-  LifecycleNode,
-  PromptNode,
-  TurnNode,
+import {
+  type CallNode,
+  type EventNode,
+  gistOf,
+  type HandlerNode,
+  type LifecycleNode,
+  type PromptNode,
+  type TurnNode,
 } from "../sessions/nodes.ts";
 import type { Session } from "../sessions/session.ts";
 import { nameOfHook } from "../sessions/stages.ts";
@@ -78,24 +76,30 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
     return tree.page(
       list,
       nodes,
-      (node) => ({ id: node.id, sessionId: session.id, node, ...nodeRow(session, node) }),
+      (node) => ({ sessionId: session.id, node, ...nodeRow(session, node) }),
       "last",
     );
   }
 
   function nodeRow(session: Session, node: LifecycleNode): Row {
-    if (node.kind === "handler") return handlerRow(node);
-    const below = (expanded: boolean): Row =>
-      node.children.length > 0 ? branch(expanded, () => rowsOf(session, node.id, node.children)) : {};
-    if (node.kind === "event") return { ...eventRow(node), ...below(iconOfDeeds(node) !== undefined) };
+    const id = `${session.id}/${node.id}`;
+    if (node.kind === "handler") return { ...handlerRow(node), id };
+    const below = (open: boolean): Row => branch(open, () => rowsOf(session, id, node.children));
+    if (node.kind === "event")
+      return {
+        ...eventRow(node),
+        ...(node.children.length > 0 && below(iconOfDeeds(node) !== undefined)),
+        id,
+      };
+    if (node.kind === "prompt") {
+      const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
+      return { ...promptRow(node), ...below(last), id: idOf(id, last) };
+    }
     const underWay = node.end === undefined;
     // A turn's calls come after a dozen events, and are what the reader is waiting on.
-    const current = underWay && session === latest && node.kind !== "prompt" && callsIn(node).length === 0;
-    if (node.kind === "call") return { ...callRow(node), ...below(false), current };
-    if (node.kind === "turn")
-      return { ...turnRow(node), ...below(underWay), id: idOf(node.id, underWay), current };
-    const last = node === session.lifecycle.children.findLast(({ kind }) => kind === "prompt");
-    return { ...promptRow(node), ...below(last), id: idOf(node.id, last) };
+    const current = underWay && session === latest && !node.children.some(({ kind }) => kind === "call");
+    if (node.kind === "call") return { ...callRow(node), ...below(false), id, current };
+    return { ...turnRow(node), ...below(underWay), id: idOf(id, underWay), current };
   }
 
   sessions.on("sessions", () => {
@@ -126,18 +130,12 @@ function promptRow(node: PromptNode): Row {
 }
 
 function turnRow(node: TurnNode): Row {
-  const calls = callsIn(node);
-  const blocked = calls.some(({ outcome }) => outcome === "blocked");
-  const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
+  const { blocked, tools } = gistOf(node);
   return {
     label: `Turn ${node.number}`,
     description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
     iconPath: node.end === undefined ? icon("loading~spin") : (iconOfDeeds(node) ?? icon("check")),
   };
-}
-
-function callsIn({ children }: Group): CallNode[] {
-  return children.filter((child) => child.kind === "call");
 }
 
 function callRow(node: CallNode): Row {
@@ -194,20 +192,8 @@ function handlerRow(node: HandlerNode): Row {
 
 /** The weightiest thing that a handler at or under the node did, which is what a reader looks for. */
 function iconOfDeeds(node: LifecycleNode): vscode.ThemeIcon | undefined {
-  const runs = runsUnder(node);
-  if (runs.some(({ threw }) => threw)) return warningIcon("error");
-  const level = strictest(runs.flatMap(levelsOf));
+  const { threw, level, rewrote } = gistOf(node);
+  if (threw) return warningIcon("error");
   if (level !== "off") return iconOf(level);
-  return runs.some(({ rewrote }) => rewrote) ? icon("diff") : undefined;
-}
-
-function runsUnder(node: LifecycleNode): HandlerRecord[] {
-  return node.kind === "handler" ? [node.record] : node.children.flatMap(runsUnder);
-}
-
-/** A verdict that a stored level waived does not count. */
-function levelsOf({ blocked, said = [] }: HandlerRecord): Level[] {
-  return blocked
-    ? ["hard-block"]
-    : said.flatMap(({ voice }) => (voice === "block" ? [] : LEVEL_OF_VOICE[voice]));
+  return rewrote ? icon("diff") : undefined;
 }

@@ -4,7 +4,7 @@ import { afterEach, describe, it } from "mocha";
 import { launchOn, withEditor } from "../support/editor/fixture.ts";
 import { see, seeNo } from "../support/editor/see.ts";
 import type { Workbench } from "../support/editor/workbench.ts";
-import { bash, edit, runPi, write } from "../support/pi.ts";
+import { bash, edit, runPi, startPi, write } from "../support/pi.ts";
 import { TestProject } from "../support/project.ts";
 
 const LINES = "alpha\nbeta\ngamma\ndelta\n";
@@ -25,7 +25,7 @@ describe("hits in the editor", () => {
           hostile: { when: { writes: "hostile.txt" }, message: HOSTILE },
         },
       });
-      for (const name of ["follow", "typed", "hover", "fix", "twice", "before", "plain"])
+      for (const name of ["follow", "typed", "hover", "fix", "twice", "before", "plain", "racing"])
         project.write(`notes/${name}.txt`, LINES);
       return launchOn(project.write("vault/ledger.txt", LINES).write("hostile.txt", LINES));
     },
@@ -121,6 +121,24 @@ describe("hits in the editor", () => {
       await see(code.editor.cursor, new RegExp(`^Ln ${lineOf(name)},`));
     }
     assert.equal(project.has("vault/new.txt"), false);
+  });
+
+  it("takes a click on a row while that row, or its whole list, is being redrawn", async () => {
+    const pi = await startPi(project);
+    await pi.prompt([edit("notes/racing.txt", "beta", "changed")]);
+    for (const [row, opens] of [
+      [code.rules.row("wall"), "hooklens.jsonc"],
+      [code.hits.row("racing.txt"), "racing.txt"],
+    ] as const) {
+      // While the window is held, a new hit makes the extension host forget rows that are still on the screen.
+      const clicked = (await row.elementHandle()).evaluate((element: HTMLElement) => {
+        for (const until = Date.now() + 2000; Date.now() < until;);
+        element.click();
+      });
+      await pi.prompt([write("vault/meanwhile.txt")]);
+      await clicked;
+      await see(code.tab, [opens]);
+    }
   });
 
   it("counts repeats on a line, and brings cleared hits back on Undo", async () => {

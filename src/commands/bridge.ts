@@ -37,10 +37,10 @@ export async function reloadPi(
   { sessionId, ruleKey = "" }: Target,
 ): Promise<void> {
   const listed = projects.rule(ruleKey);
-  const ids = sessionId === undefined ? listed?.project.stateOf(listed.rule).reload : [sessionId];
-  const links = sessions.links.filter(({ state }) => ids?.includes(state.id) ?? true);
-  if (links.length === 0)
-    throw new Refusal("No paired Pi needs a reload. In one that is not paired, run /reload.");
+  // A view's own menu passes whichever row has the focus, so the rule need not be pending.
+  const ids = sessionId === undefined ? (listed?.project.stateOf(listed.rule).reload ?? []) : [sessionId];
+  const links = sessions.links.filter(({ state }) => ids.length === 0 || ids.includes(state.id));
+  if (links.length === 0) throw new Refusal("No Pi is paired with this window. Run /reload in Pi itself.");
   await Promise.all(links.map((link) => link.request("reload", {})));
   notify("info", `Pi reloads as soon as it is idle (${plural(links.length, "session")}).`);
 }

@@ -1,8 +1,10 @@
 /**
  * The packaged extension in the real VS Code. Run `npm run package` first.
- * `node bench/editor.ts [activation] [latency] [flood] [crowd] [hooks] [--scale N]`
+ * `node bench/editor.ts [activation] [start] [latency] [flood] [crowd] [hooks] [--scale N] [--no-pi]`
+ * With `--no-pi`, the first two open a folder in which Pi has never run.
  */
 import { cpSync, readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -19,6 +21,7 @@ import { median, printTable, quantile } from "./figures.ts";
 import { HITS, runSessions } from "./store.ts";
 
 const STARTS = 7;
+const SAMPLED_STARTS = 6;
 const SAMPLES = 100;
 /** A quick model's time between two calls. */
 const THINKING_MS = 300;
@@ -30,13 +33,13 @@ const SETTLING_MS = 4000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { scale: { type: "string", default: "1" } },
+  options: { scale: { type: "string", default: "1" }, "no-pi": { type: "boolean" } },
 });
 const scale = Number(values.scale);
 const figures = [["In the editor", "Measured"]];
 
-async function readProbe(code: Workbench) {
-  await code.run("Read the Probe");
+async function readProbe(code: Workbench, command = "Read the Probe") {
+  await code.run(command);
   const reading = await retry(async () =>
     JSON.parse((await code.notifications()).find((text) => text[0] === "{")),
   );
@@ -54,20 +57,40 @@ async function watchHost(code: Workbench, name: string, work: () => Promise<void
   figures.push([name, `stalls ${own} ms in work and ${clock} ms by the clock, adds ${added} MB`]);
 }
 
-/** VS Code's own figure: loading the code and running `activate`, in a new extension host each time. */
+/** Takes a reading in each of several new extension hosts. */
+async function overStarts<T>(code: Workbench, count: number, read: () => Promise<T>) {
+  const readings: T[] = [];
+  while (readings.length < count) {
+    if (readings.length > 0) await code.page.reload();
+    await sleep(SETTLING_MS);
+    readings.push(await read());
+    await code.tidy();
+  }
+  return readings;
+}
+
+const spread = (times: number[]) =>
+  `median ${Math.round(median(times))} ms of ${times.map(Math.round).join(", ")}`;
+
+/** VS Code's own figure: loading the code and running `activate`. The first start has no bytecode. */
 async function activation(code: Workbench) {
-  const times: number[] = [];
-  while (times.length < STARTS) {
-    if (times.length > 0) await code.page.reload();
-    await see(code.status, /Hooklens/);
+  const times = await overStarts(code, STARTS, async () => {
     await code.run("Developer: Show Running Extensions");
     const time = code.page
       .locator(".runtime-extensions-editor .extension", { hasText: "Hooklens" })
       .locator(".activation-time");
-    times.push(Number(/(\d+)ms/.exec(await time.innerText())?.[1]));
-    await code.tidy();
-  }
-  figures.push([`activation, ${STARTS} starts`, `median ${median(times)} ms of ${times.join(", ")}`]);
+    return Number(/(\d+)ms/.exec(await time.innerText())?.[1]);
+  });
+  figures.push([`activation, ${STARTS} starts`, spread(times)]);
+}
+
+/** All that Hooklens does in the host until the window has settled, whether or not VS Code counts it. */
+async function start(code: Workbench) {
+  const [first, ...later] = await overStarts(code, SAMPLED_STARTS, () => readProbe(code, "Read the Start"));
+  figures.push(
+    ["the first start", `${Math.round(first.total)} ms, at most ${Math.round(first.longest)} ms at once`],
+    ["later starts", spread(later.map(({ total }) => total))],
+  );
 }
 
 /** From the time that the bridge stamps on a hit to its message being in the page. */
@@ -148,12 +171,18 @@ async function pair(code: Workbench, project: TestProject, args: string[] = []) 
   return pi;
 }
 
-const parts = { activation, latency, flood, crowd, hooks };
+const parts = { activation, start, latency, flood, crowd, hooks };
 
 const probe = join(tempDir(), "probe.vsix");
-const lenient = { dependencies: false, allowMissingRepository: true, skipLicense: true };
+const lenient = {
+  dependencies: false,
+  allowMissingRepository: true,
+  skipLicense: true,
+  allowStarActivation: true,
+};
 await createVSIX({ cwd: join(import.meta.dirname, "editor-probe"), packagePath: probe, ...lenient });
 
+const temporary = tmpdir();
 for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
   const project = new TestProject({
     "watched.txt": "sample 0\n",
@@ -164,16 +193,23 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) {
   })
     .withBridge()
     .withRules({ rules: { guard: { when: { writes: "src/**" }, message: "Careful." } } });
-  const window = await openWindow(launchOn(project, { extensions: [packagedExtension(), probe] }));
+  // The editor then starts with an empty cache, as it does after an install.
+  process.env.TMPDIR = project.home;
+  const window = await openWindow(
+    launchOn(values["no-pi"] ? new TestProject() : project, {
+      extensions: [packagedExtension(), probe],
+      settings: { "probe.sampleStart": name === "start" },
+    }),
+  );
   try {
     const code = new Workbench(window.page);
-    await see(code.status, /Hooklens/);
-    if (name !== "activation") await code.showHooklens();
+    if (name !== "activation" && name !== "start") await code.showHooklens();
     await parts[name](code, project);
   } finally {
     for (const bridge of StandInBridge.all) bridge.close();
     await stopAllPi();
     await window.close();
+    process.env.TMPDIR = temporary;
   }
 }
 printTable(figures);

@@ -3,6 +3,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Project } from "../src/project/project.ts";
 import { backtest } from "../src/sessions/backtest.ts";
 import { Sessions } from "../src/sessions/sessions.ts";
 import { HitLog } from "../src/window/hit-log.ts";
@@ -75,7 +76,11 @@ const producers = {
 
 async function follow({ root, agentDir }, { scale }) {
   const sessions = new Sessions({ agentDir, folders: [root], role: "editor" });
-  const projects = new Projects({ agentDir, shipped: "", folders: [root], sessions });
+  const projects = new Projects({
+    open: async () => new Project({ root, agentDir }, ""),
+    folders: [root],
+    sessions,
+  });
   const hits = new HitLog(sessions, projects, { get: (_, fallback) => fallback, update() {} });
   while (hits.all.length < HITS * scale) await sleep(100);
 }

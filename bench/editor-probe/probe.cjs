@@ -2,6 +2,15 @@
 const { setFlagsFromString } = require("node:v8");
 const { runInNewContext } = require("node:vm");
 const vscode = require("vscode");
+const { sampleStart } = require("./start.cjs");
+
+const show = (reading) => void vscode.window.showInformationMessage(JSON.stringify(reading));
+
+// Here, because Hooklens may be loaded before this is activated.
+if (vscode.workspace.getConfiguration("probe").get("sampleStart")) {
+  const stop = sampleStart();
+  vscode.commands.registerCommand("probe.readStart", async () => show(await stop()));
+}
 
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
@@ -12,21 +21,19 @@ function now() {
   return { clock: performance.now(), own: (user + system) / 1000 };
 }
 
-exports.activate = () => {
-  let last = now();
-  let stall = { clock: 0, own: 0 };
-  setInterval(() => {
-    const next = now();
-    for (const kind of ["clock", "own"]) stall[kind] = Math.max(stall[kind], next[kind] - last[kind]);
-    last = next;
-  }, 1);
+let last;
+let stall;
 
-  vscode.commands.registerCommand("probe.read", () => {
-    collectGarbage();
-    const { heapUsed, external } = process.memoryUsage();
-    void vscode.window.showInformationMessage(
-      JSON.stringify({ stall, megabytes: (heapUsed + external) / 2 ** 20 }),
-    );
-    [last, stall] = [now(), { clock: 0, own: 0 }];
-  });
-};
+function tick() {
+  const next = now();
+  for (const kind of ["clock", "own"]) stall[kind] = Math.max(stall[kind], next[kind] - last[kind]);
+  last = next;
+}
+
+vscode.commands.registerCommand("probe.read", () => {
+  if (!stall) setInterval(tick, 1);
+  collectGarbage();
+  const { heapUsed, external } = process.memoryUsage();
+  show({ stall, megabytes: (heapUsed + external) / 2 ** 20 });
+  [last, stall] = [now(), { clock: 0, own: 0 }];
+});

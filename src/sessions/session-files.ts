@@ -2,7 +2,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parse } from "jsonc-parser";
+import { withoutBom } from "../authoring/files.ts";
 import { foldName, type Workspace } from "./workspace.ts";
 
 /**
@@ -49,7 +49,8 @@ function namesIn(folder: string): Promise<string[]> {
 }
 
 async function sessionDirSetting(folder: string): Promise<string | undefined> {
-  const text = await readFile(join(folder, "settings.json"), "utf8").catch(() => "");
-  const setting: unknown = parse(text)?.sessionDir;
+  const setting: unknown = await readFile(join(folder, "settings.json"), "utf8")
+    .then((text) => JSON.parse(withoutBom(text)).sessionDir)
+    .catch(() => undefined);
   return typeof setting === "string" ? setting : undefined;
 }

@@ -5,9 +5,9 @@ import { plural } from "../../pi-bridge/text.ts";
 import { realPath } from "../authoring/files.ts";
 import { throttled } from "../window/throttle.ts";
 import { Drawn } from "./drawn.ts";
-import { keyOf, uriOf } from "./files.ts";
+import { keyOf } from "./files.ts";
 import { colourOf } from "./levels.ts";
-import type { MarkedFile, Marks } from "./marks.ts";
+import type { Marks } from "./marks.ts";
 
 const REST_MS = 300;
 
@@ -16,17 +16,25 @@ export function showBadges(marks: Marks): vscode.Disposable {
   const drawn = new Drawn<vscode.FileDecoration>();
 
   // Naming each file, and not just "all", is what carries a badge up to a folder that is closed.
-  const redraw = throttled(REST_MS, () => {
-    const changes = drawn.changesFor(
-      [...marks.files.values()].map((each) => [uriOf(each.file), badgeOf(each)]),
-    );
+  const redraw = throttled(REST_MS, async () => {
+    const changes = await drawn.changesFor(marks.files.values(), badgeOf);
     if (changes.length > 0) changed.fire(changes.map(([uri]) => uri));
   });
 
-  function provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
-    if (marks.files.size === 0 || uri.scheme !== "file") return undefined;
-    const marked = marks.files.get(keyOf(realPath(uri.fsPath)));
-    return marked && badgeOf(marked);
+  function badgeOf(file: string): vscode.FileDecoration | undefined {
+    const hits = marks.files.get(keyOf(file))?.hits.map(({ hit }) => hit);
+    return (
+      hits && {
+        badge: hits.some(({ outcome }) => outcome === "blocked") ? "⊘" : "!",
+        tooltip: `Hooklens: ${plural(hits.length, "hit")}`,
+        color: colourOf(strictest(hits.map(({ level }) => level))),
+        propagate: true,
+      }
+    );
+  }
+
+  function provideFileDecoration({ scheme, fsPath }: vscode.Uri): vscode.FileDecoration | undefined {
+    return marks.files.size > 0 && scheme === "file" ? badgeOf(realPath(fsPath)) : undefined;
   }
 
   return vscode.Disposable.from(
@@ -37,13 +45,4 @@ export function showBadges(marks: Marks): vscode.Disposable {
       onDidChangeFileDecorations: changed.event,
     }),
   );
-}
-
-function badgeOf({ hits }: MarkedFile): vscode.FileDecoration {
-  return {
-    badge: hits.some(({ hit }) => hit.outcome === "blocked") ? "⊘" : "!",
-    tooltip: `Hooklens: ${plural(hits.length, "hit")}`,
-    color: colourOf(strictest(hits.map(({ hit }) => hit.level))),
-    propagate: true,
-  };
 }

@@ -1,6 +1,6 @@
 /** A hit in its file: a gutter icon, a tint on its lines, the message after the first, and a hover. */
 import * as vscode from "vscode";
-import { type Level, LEVELS } from "../../pi-bridge/levels.ts";
+import type { Level } from "../../pi-bridge/levels.ts";
 import type { Store } from "../window/store.ts";
 import { hitCard } from "./cards.ts";
 import { colourOf } from "./levels.ts";
@@ -9,7 +9,8 @@ import { type Mark, type Marks, messageOf } from "./marks.ts";
 const MAX_MESSAGE = 160;
 
 export function showDecorations(store: Store, marks: Marks, media: vscode.Uri): vscode.Disposable {
-  const styles = LEVELS.filter((level) => level !== "off").map((level) => styleOf(level, media));
+  /** Each is made when its level is first drawn. */
+  const styles = new Map<Level, Style>();
 
   /** What each editor was last sent. An edit moves its decorations, so they count as new after one. */
   const sent = new WeakMap<vscode.TextEditor, string>();
@@ -19,7 +20,8 @@ export function showDecorations(store: Store, marks: Marks, media: vscode.Uri): 
     const looks = JSON.stringify([editor.document.version, captions]);
     if (sent.get(editor) === looks) return;
     sent.set(editor, looks);
-    for (const { level, head, tint } of styles) {
+    for (const { level } of captions) if (!styles.has(level)) styles.set(level, styleOf(level, media));
+    for (const [level, { head, tint }] of styles) {
       const own = captions.filter((caption) => caption.level === level);
       const heads = own.map(({ line, contentText }) => {
         const { end } = editor.document.lineAt(line).range;
@@ -41,7 +43,7 @@ export function showDecorations(store: Store, marks: Marks, media: vscode.Uri): 
 
   const drawAll = (): void => vscode.window.visibleTextEditors.forEach(draw);
   return vscode.Disposable.from(
-    ...styles.flatMap(({ head, tint }) => [head, tint]),
+    { dispose: () => styles.forEach(({ head, tint }) => vscode.Disposable.from(head, tint).dispose()) },
     marks.onDidChange(drawAll),
     vscode.window.onDidChangeVisibleTextEditors(drawAll),
     vscode.languages.registerHoverProvider({ scheme: "file" }, { provideHover }),
@@ -65,7 +67,6 @@ function captionsOf(marks: Mark[]): Caption[] {
 }
 
 interface Style {
-  level: Level;
   head: vscode.TextEditorDecorationType;
   tint: vscode.TextEditorDecorationType;
 }
@@ -82,5 +83,5 @@ function styleOf(level: Level, media: vscode.Uri): Style {
     overviewRulerColor: colourOf(level),
     overviewRulerLane: vscode.OverviewRulerLane.Center,
   });
-  return { level, head, tint };
+  return { head, tint };
 }

@@ -9,7 +9,7 @@ import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
 import { Drawn } from "./drawn.ts";
-import { documentOf, isFile, keyOf, shortened, textRange, uriOf } from "./files.ts";
+import { documentOf, isFile, keyOf, shortened, textRange } from "./files.ts";
 import { action, type Target } from "./target.ts";
 
 const REST_MS = 300;
@@ -33,19 +33,18 @@ export function showFindings({ projects }: Store): vscode.Disposable {
     return own.map((finding) => ({ project: hook.project, finding }));
   }
 
-  const redraw = throttled(REST_MS, () => {
-    const closed = projects.findings.filter(({ finding: { file } }) => !documentOf(file) && isFile(file));
-    const wanted = [...Map.groupBy(closed, ({ finding }) => finding.file)].map(
-      ([file, own]): [vscode.Uri, vscode.Diagnostic[]] => [
-        uriOf(file),
-        own.map((listed) => diagnosticOf(listed)),
-      ],
+  const redraw = throttled(REST_MS, async () => {
+    const saved = Map.groupBy(projects.findings, ({ finding }) => finding.file);
+    const edited = vscode.workspace.textDocuments.flatMap((each) => (each.isDirty && hookIn(each)) || []);
+    const changes = await drawn.changesFor(
+      [...projects.findings.map(({ finding }) => finding), ...edited],
+      (file) => {
+        const document = documentOf(file);
+        const own = document ? findingsIn(document) : isFile(file) ? saved.get(file) : undefined;
+        return own?.map((listed) => diagnosticOf(listed, document));
+      },
     );
-    for (const document of vscode.workspace.textDocuments) {
-      const own = findingsIn(document).map((listed) => diagnosticOf(listed, document));
-      if (own.length > 0) wanted.push([document.uri, own]);
-    }
-    collection.set(drawn.changesFor(wanted));
+    collection.set(changes);
   });
 
   function provideCodeActions(

@@ -26,7 +26,7 @@ export interface Mark extends ListedHit {
   hitIds: string[];
 }
 
-export interface MarkedFile {
+interface MarkedFile {
   file: string;
   /** Newest first. */
   hits: (ListedHit & { place: Place })[];
@@ -47,12 +47,14 @@ export class Marks implements vscode.Disposable {
   readonly #announce = throttled(REST_MS, () => {
     if (this.#stale) this.#files = this.#collect();
     this.#stale = false;
+    if (this.#files.size > 0) this.#disk ??= watchDisk(this.#announce);
     this.#changed.fire();
   });
   readonly #followed = new WeakMap<vscode.TextDocument, Followed>();
   readonly #renames: { at: number; from: string; to: string }[] = [];
   readonly #subscriptions: vscode.Disposable;
   #files = new Map<string, MarkedFile>();
+  #disk: vscode.Disposable | undefined;
   #stale = false;
   #since: number | undefined;
 
@@ -65,8 +67,6 @@ export class Marks implements vscode.Disposable {
     };
     store.hits.on("changed", reset);
     store.projects.on("changed", reset);
-    // A hit comes before its call makes the file, and outlasts it. VS Code watches the workspace anyway.
-    const disk = vscode.workspace.createFileSystemWatcher("**", false, true, false);
     this.#subscriptions = vscode.Disposable.from(
       this.#changed,
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("hooklens") && reset()),
@@ -76,9 +76,6 @@ export class Marks implements vscode.Disposable {
           this.#renames.push({ at: Date.now(), from: entryOf(oldUri), to: entryOf(newUri) });
         reset();
       }),
-      disk,
-      disk.onDidCreate(this.#announce),
-      disk.onDidDelete(this.#announce),
       vscode.workspace.onDidOpenTextDocument(this.#announce),
     );
   }
@@ -114,12 +111,12 @@ export class Marks implements vscode.Disposable {
     const marked = this.files.get(keyOf(document));
     if (!marked) this.#followed.delete(document);
     else this.#followed.get(document)?.active.clear();
-    return marked ? marksOf(marked, (hit, span) => this.locate(document, hit, span)) : [];
+    return marksOf(marked, (hit, span) => this.locate(document, hit, span));
   }
 
   /** A closed file's marks, at the lines that the hits recorded. */
-  inClosed(marked: MarkedFile): Mark[] {
-    return marksOf(marked, (hit, { before, after }) => {
+  inClosed(key: string): Mark[] {
+    return marksOf(this.files.get(key), (hit, { before, after }) => {
       const { line } = hit.outcome === "ran" ? after : before;
       return { first: line, last: line };
     });
@@ -154,6 +151,7 @@ export class Marks implements vscode.Disposable {
 
   dispose(): void {
     this.#subscriptions.dispose();
+    this.#disk?.dispose();
   }
 
   #collect(): Map<string, MarkedFile> {
@@ -187,6 +185,12 @@ export function messageOf({ hit, hitIds }: Mark, length?: number): string {
   return plain(headlineOf(hit), length) + (hitIds.length > 1 ? ` ×${hitIds.length}` : "");
 }
 
+/** A hit comes before its call makes the file, and outlasts it. VS Code watches the workspace anyway. */
+function watchDisk(changed: () => void): vscode.Disposable {
+  const disk = vscode.workspace.createFileSystemWatcher("**", false, true, false);
+  return vscode.Disposable.from(disk, disk.onDidCreate(changed), disk.onDidDelete(changed));
+}
+
 /** The real path of a name, whether or not anything is there by that name. */
 function entryOf({ fsPath }: vscode.Uri): string {
   return join(realPath(dirname(fsPath)), basename(fsPath));
@@ -197,9 +201,9 @@ function markedSince(): number {
   return hours > 0 ? Date.now() - hours * 3_600_000 : Infinity;
 }
 
-function marksOf({ hits }: MarkedFile, locate: (hit: Hit, span: Span) => LineRange): Mark[] {
+function marksOf(marked: MarkedFile | undefined, locate: (hit: Hit, span: Span) => LineRange): Mark[] {
   const marks = new Map<string, Mark>();
-  for (const { hit, ruleKey, place } of hits) {
+  for (const { hit, ruleKey, place } of marked?.hits ?? []) {
     const ranges = place.spans.length > 0 ? place.spans.map((span) => locate(hit, span)) : [undefined];
     for (const lines of ranges) {
       const line = lines?.first ?? 0;

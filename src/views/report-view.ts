@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { renderReport } from "../report/report.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
+import { renderReport } from "../window/deferred.ts";
 import { throttled } from "../window/throttle.ts";
 
 /** Each redraw reloads the page. */
@@ -11,7 +11,7 @@ const REST_MS = 2000;
 export class ReportView implements vscode.Disposable {
   #panel: vscode.WebviewPanel | undefined;
   #session: Session | undefined;
-  readonly #redraw = throttled(REST_MS, () => void this.#draw());
+  readonly #redraw = throttled(REST_MS, () => this.#draw());
 
   constructor(sessions: Sessions) {
     sessions.on("lifecycle", (session) => session === this.#session && this.#redraw());

@@ -24,7 +24,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly view: vscode.TreeView<Row>;
   readonly #changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
-  readonly redraw = throttled(REST_MS, () => void this.#redraw());
+  readonly redraw = throttled(REST_MS, () => this.#redraw());
   readonly #root: Row;
   readonly #shown = new WeakMap<Row, Row[]>();
   readonly #parents = new WeakMap<Row, Row | undefined>();

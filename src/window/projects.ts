@@ -1,6 +1,5 @@
 import { EventEmitter } from "node:events";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   bridgeDir,
   extensionsDir,
@@ -20,7 +19,7 @@ import type { Link } from "../sessions/link.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { liesIn } from "../sessions/workspace.ts";
-import { observedFindings, openProject } from "./deferred.ts";
+import { observedFindings } from "./deferred.ts";
 import { throttled } from "./throttle.ts";
 
 export interface ListedRule {
@@ -57,9 +56,7 @@ interface Contents {
 }
 
 interface ProjectsOptions {
-  agentDir: string;
-  /** The folder that holds the bridge to install. */
-  shipped: string;
+  open: (root: string) => Promise<Project>;
   folders: readonly string[];
   sessions: Sessions;
 }
@@ -166,19 +163,16 @@ export class Projects extends EventEmitter<{ changed: [] }> {
   }
 
   async #read(): Promise<void> {
-    const { agentDir, shipped, sessions } = this.#options;
+    const { open, sessions } = this.#options;
     const states = sessions.links.map((link) => link.state);
     for (const { root } of states) this.#sessionRoots.add(root);
     const roots = new Set([
       ...this.#folders.map((folder) => projectRoot(realPath(folder))),
       ...this.#sessionRoots,
     ]);
-    const all = [...roots].map(
-      (root) =>
-        this.#all.find(({ layout }) => layout.root === root) ?? openProject({ root, agentDir }, shipped),
-    );
-    // Opening the first project compiles the code for it, which is enough for one turn.
-    await sleep(0);
+    const all: Project[] = [];
+    for (const root of roots)
+      all.push(this.#all.find(({ layout }) => layout.root === root) ?? (await open(root)));
     // One that cannot be read fails again when it is listed, and says so there.
     for (const project of all) await project.read(states).catch(() => project.refresh(states));
     this.#all = all;

@@ -1,36 +1,59 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 /** A redraw that proves slow rests for longer, so that it does not crowd out the host's other work. */
 const SLOW_REST = { perWork: 5, longestMs: 200 };
-
-const waiting: (() => void)[] = [];
-
-/**
- * Coalesces calls into one `redraw` in each `restMs`. Even the first waits a sixth of that, so that of the views that
- * hear of a hit together, the quickest has the window to itself.
- */
-export function throttled(restMs: number, redraw: () => void): () => void {
-  let due = false;
-  let restsUntil = 0;
-  const run = (): void => {
-    due = false;
-    const began = performance.now();
-    redraw();
-    const ended = performance.now();
-    restsUntil = ended + Math.max(restMs, Math.min((ended - began) * SLOW_REST.perWork, SLOW_REST.longestMs));
-  };
-  return () => {
-    if (due) return;
-    due = true;
-    setTimeout(() => inOwnTurn(run), Math.max(restMs / 6, restsUntil - performance.now()));
-  };
-}
+/** On a busy machine, work takes several times as long by the clock. */
+const SLICE_MS = 4;
 
 /** Views fall due together, and their redraws would add up to one long stall. */
-function inOwnTurn(run: () => void): void {
-  if (waiting.push(run) === 1) setImmediate(runNext);
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+function ownTurn(): Promise<unknown> {
+  return (lastTurn = lastTurn.then(() => nextTurn()));
 }
 
-function runNext(): void {
-  const run = waiting.shift();
-  if (waiting.length > 0) setImmediate(runNext);
-  run?.();
+/**
+ * Coalesces calls into one `redraw` in each `restMs`, and never two at once. Even the first waits a sixth of that, so
+ * that of the views that hear of a hit together, the quickest has the window to itself.
+ */
+export function throttled(restMs: number, redraw: () => unknown): () => void {
+  let state: "idle" | "due" | "drawing" | "due again" = "idle";
+  let restsUntil = 0;
+
+  function request(): void {
+    if (state === "drawing") state = "due again";
+    if (state !== "idle") return;
+    state = "due";
+    setTimeout(
+      () => void ownTurn().then(run).finally(settle),
+      Math.max(restMs / 6, restsUntil - performance.now()),
+    );
+  }
+
+  async function run(): Promise<void> {
+    state = "drawing";
+    const began = performance.now();
+    await redraw();
+    const ended = performance.now();
+    restsUntil = ended + Math.max(restMs, Math.min((ended - began) * SLOW_REST.perWork, SLOW_REST.longestMs));
+  }
+
+  function settle(): void {
+    const again = state === "due again";
+    state = "idle";
+    if (again) request();
+  }
+
+  return request;
+}
+
+/** Visits each item, and lets other work run whenever that has held the thread for a while. */
+export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+  let restedAt = performance.now();
+  for (const item of items) {
+    visit(item);
+    if (performance.now() - restedAt < SLICE_MS) continue;
+    await ownTurn();
+    restedAt = performance.now();
+  }
 }

@@ -48,6 +48,40 @@ describe("an untrusted workspace", () => {
   });
 });
 
+describe("a folder in which Pi has never run", () => {
+  let project: TestProject;
+  let code: Workbench;
+
+  withEditor(
+    () => {
+      project = new TestProject().withBridge("personal");
+      return launchOn(project.withRules({ rules: { all: { when: { tool: "bash" } } } }, "personal"));
+    },
+    (opened) => (code = opened),
+  );
+
+  async function reopenDormant() {
+    await code.run("View: Show Explorer");
+    await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+    await code.run("Developer: Show Running Extensions");
+    await code.page.locator(".runtime-extensions-editor .extension", { hasText: "Hooklens" }).waitFor();
+    assert.deepEqual(await code.status(), []);
+  }
+
+  it("is left alone until a view is opened, a command is run or Pi starts", async () => {
+    await see(code.rules.rows, /^all — notify/);
+
+    await reopenDormant();
+    await code.run("Hooklens: Go to Rule", "all");
+    await see(code.tab, ["hooklens.jsonc"]);
+    await code.tidy();
+
+    await reopenDormant();
+    await runPi(project, [bash("ls")]);
+    await see(code.status, /1 hit/);
+  });
+});
+
 describe("a workspace of two folders, one opened through a link", () => {
   let project: TestProject;
   let code: Workbench;

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { afterEach, beforeEach, describe, it } from "mocha";
+import { Project } from "../../../src/project/project.ts";
 import { Sessions } from "../../../src/sessions/sessions.ts";
 import { HitLog } from "../../../src/window/hit-log.ts";
 import { Projects } from "../../../src/window/projects.ts";
@@ -18,7 +19,7 @@ describe("a window's hits", () => {
     project = new TestProject();
     const [agentDir, folders, kept] = [project.agentDir, [project.root], new Map()];
     sessions = new Sessions({ agentDir, folders, role: "watcher" });
-    projects = new Projects({ agentDir, folders, shipped: "", sessions });
+    projects = new Projects({ open: async () => new Project(project, ""), folders, sessions });
     log = new HitLog(sessions, projects, {
       get: (key, fallback) => kept.get(key) ?? fallback,
       update: (key, value) => kept.set(key, value),

@@ -29,6 +29,7 @@ interface BacktestOptions {
 }
 
 interface SessionFile extends PastSession {
+  forked: boolean;
   bytes: number;
   startedAt: number;
 }
@@ -46,6 +47,12 @@ export async function backtest(
   const report = (done: number): void =>
     onProgress?.({ done, calls: rehearsal.calls, hits: rehearsal.hits.length });
   const [sliceIsUp, reportIsDue] = [every(SLICE_MS), every(PROGRESS_MS)];
+
+  for (const { file } of sessions.filter(({ forked }) => forked))
+    for await (const entry of orElse(new EntryReader(file).read(rehearsal.words), () => undefined)) {
+      signal?.throwIfAborted();
+      rehearsal.copies.note(entry);
+    }
 
   let doneBytes = 0;
   for (const session of sessions) {

@@ -1,12 +1,15 @@
 import type { Layout } from "../../pi-bridge/layout.ts";
+import { remembered } from "../../pi-bridge/maps.ts";
 import type { Call } from "../../pi-bridge/rules/call.ts";
-import type { Candidate, Evaluator } from "../../pi-bridge/rules/evaluator.ts";
+import type { Candidate, Evaluator, Judgement } from "../../pi-bridge/rules/evaluator.ts";
 import { alternatives, type DeclaredRule } from "../../pi-bridge/rules/model.ts";
-import type { CallUnderWay } from "../../pi-bridge/rules/progress.ts";
+import type { CallUnderWay, Written } from "../../pi-bridge/rules/progress.ts";
+import type { Condition } from "../../pi-bridge/rules/schema.ts";
 import { readRulebook } from "../../pi-bridge/rules/rulebook.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { summarise } from "../../pi-bridge/trace/describe.ts";
 import { BranchProgress } from "./branch-progress.ts";
+import { Copies } from "./copies.ts";
 import type { Ending, Entry, EntryOf, RecordedCall } from "./entries.ts";
 
 /** A time that the rule would have fired. */
@@ -33,28 +36,36 @@ export interface PastSession {
   id: string;
   file: string;
   cwd: string;
-  forked: boolean;
+}
+
+/** What has been worked out about a call that does not depend on when it was made. */
+interface Findings {
+  judgement?: Judgement;
+  wrote?: Written[];
 }
 
 const MAX_FILES = 5;
+const MAX_KNOWN_CALLS = 10_000;
+const MAX_KEY_LENGTH = 500;
 
 /** Tries one rule on the entries of past sessions, as the bridge would have at the time. */
 export class Rehearsal {
   readonly hits: BacktestHit[] = [];
+  readonly copies = new Copies();
   calls = 0;
 
   readonly #rule: DeclaredRule;
   readonly #evaluator: Evaluator;
   readonly #needsProgress: boolean;
   readonly #needsWrites: boolean;
+  readonly #readsText: boolean;
   /** False for a rule that only a finish can set off. */
   readonly #watchesCalls: boolean;
-  /** A fork begins with a copy of its parent's entries, which keep their ids and times. */
-  readonly #seen = new Set<string>();
+  readonly #findings = new Map<string, Findings>();
   #unsure = 0;
   #withoutInput = 0;
 
-  #session: PastSession = { id: "", file: "", cwd: "", forked: false };
+  #session: PastSession = { id: "", file: "", cwd: "" };
   #branch = new BranchProgress();
   /** The calls of this turn that have yet to end, each with what it writes if it runs. */
   readonly #begun = new Map<string, CallUnderWay>();
@@ -67,6 +78,7 @@ export class Rehearsal {
     this.#rule = rule;
     this.#evaluator = readRulebook(layout).evaluatorFor([rule]);
     this.#watchesCalls = alternatives(rule.when).some(({ finishes }) => !finishes);
+    this.#readsText = this.#uses("contains");
     this.#needsWrites = this.#uses("wrote");
     this.#needsProgress = this.#needsWrites || this.#uses("used") || this.#uses("finishes");
   }
@@ -90,7 +102,7 @@ export class Rehearsal {
     else if (entry.kind === "queued") this.#queued();
     else if (entry.kind === "hit" && entry.hit.call && entry.hit.outcome === "blocked")
       this.#blocked.add(entry.hit.call.id);
-    else if (entry.kind === "shell" && this.#rule.includeUser && this.#isOriginal(entry))
+    else if (entry.kind === "shell" && this.#rule.includeUser && this.copies.isOriginal(entry))
       this.#judge({ tool: "bash", input: { command: entry.command }, cwd: this.#session.cwd }, entry.at);
   }
 
@@ -108,13 +120,13 @@ export class Rehearsal {
     return notes.filter(([applies]) => applies).map(([, note]) => note);
   }
 
-  #uses(key: "wrote" | "used" | "finishes" | "uncommitted" | "passes"): boolean {
+  #uses(key: keyof Condition): boolean {
     const { when, unless } = this.#rule;
     return [...alternatives(when), ...alternatives(unless)].some((condition) => key in condition);
   }
 
   #reply(reply: EntryOf<"reply">): void {
-    const original = this.#isOriginal(reply);
+    const original = this.copies.isOriginal(reply);
     this.#begun.clear();
     this.#blocked.clear();
     for (const call of reply.calls) this.#begin(call, reply.at, original);
@@ -139,7 +151,7 @@ export class Rehearsal {
   }
 
   #result(result: EntryOf<"result">): void {
-    const original = result.nested.length > 0 && this.#isOriginal(result);
+    const original = result.nested.length > 0 && this.copies.isOriginal(result);
     for (const call of result.nested) {
       this.#begin(call, result.at, original);
       this.#end(call);
@@ -147,30 +159,43 @@ export class Rehearsal {
     this.#end(result);
   }
 
-  #isOriginal({ id = "", at }: Entry): boolean {
-    const key = `${id} ${at}`;
-    const copied = this.#session.forked && this.#seen.has(key);
-    this.#seen.add(key);
-    return !copied;
-  }
-
   #begin({ callId, tool, input }: RecordedCall, at: number, original: boolean): void {
     const call = { tool, input: input ?? {}, cwd: this.#session.cwd };
     if (original && !input) this.#withoutInput++;
-    if (original) this.#judge(call, at, callId);
-    this.#begun.set(callId, { tool, wrote: this.#needsWrites ? this.#evaluator.written(call) : [] });
+    const findings = this.#findingsOn(call);
+    if (original) this.#judge(call, at, callId, findings);
+    this.#begun.set(callId, {
+      tool,
+      wrote: this.#needsWrites ? (findings.wrote ??= this.#evaluator.written(call)) : [],
+    });
   }
 
-  #judge(call: Call, at: number, callId?: string): void {
+  /** Agents repeat their commands and come back to their files, and a backtest takes the disk to stand still. */
+  #findingsOn(call: Call): Findings {
+    const { tool, input, cwd } = call;
+    const isAboutPath =
+      !this.#readsText &&
+      /^(write path,content|edit path,edits)$/.test(`${tool} ${Object.keys(input).join()}`);
+    const key = JSON.stringify([cwd, tool, isAboutPath ? input["path"] : input]);
+    if (key.length > MAX_KEY_LENGTH) return {};
+    if (this.#findings.size > MAX_KNOWN_CALLS) this.#findings.clear();
+    return remembered(this.#findings, key, (): Findings => ({}));
+  }
+
+  #judge(call: Call, at: number, callId?: string, findings: Findings = {}): void {
     this.calls++;
     if (!this.#watchesCalls) return;
-    const { candidates, unsure } = this.#evaluator.judge(call, () => ({
-      ...this.#branch.prompts.latest,
-      underWay: [...this.#begun.values()],
-    }));
-    if (unsure.length > 0) this.#unsure++;
-    if (candidates[0])
-      this.#record(candidates[0], { at, callId, tool: call.tool, summary: summarise(call.input) });
+    let looksBack = false;
+    const judgement =
+      findings.judgement ??
+      this.#evaluator.judge(call, () => {
+        looksBack = true;
+        return { ...this.#branch.prompts.latest, underWay: [...this.#begun.values()] };
+      });
+    const [candidate] = judgement.candidates;
+    if (judgement.unsure.length > 0) this.#unsure++;
+    if (candidate) this.#record(candidate, { at, callId, tool: call.tool, summary: summarise(call.input) });
+    else if (!looksBack) findings.judgement = judgement;
   }
 
   #end({ callId, tool, failed, ran }: Ending): void {

@@ -40,6 +40,17 @@ describe("a backtest", () => {
     assert.equal((await run({ when: { reads: ".env" } })).calls, 2);
   });
 
+  it("judges a repeated call anew where its text or what came before it matters", async () => {
+    const commit = { command: "git commit" };
+    session()
+      .call("bash", commit)
+      .call("write", { path: "src/a.ts", content: "one" })
+      .call("write", { path: "src/a.ts", content: "debugger" })
+      .call("bash", commit);
+    assert.deepEqual(await caught({ when: { writes: "src", contains: "debugger" } }), ["src/a.ts"]);
+    assert.deepEqual(await caught({ when: { runs: "git commit", wrote: "src" } }), ["git commit"]);
+  });
+
   it("covers nested calls, and says when their input was not recorded", async () => {
     const calls = [
       { id: "call-1/1", name: "read", arguments: { path: ".env" }, status: "ok" },

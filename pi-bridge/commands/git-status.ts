@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { foldersUpFrom } from "../layout.ts";
+import type { Change } from "../rules/candidate.ts";
 import { LIMITS, refusalFor } from "../shell/effects.ts";
 import { walk } from "../shell/files/disk.ts";
 import { quoted, reportOf, type CommandResult } from "./run.ts";
@@ -12,7 +13,7 @@ const STATUS =
   "status --porcelain -z --no-renames --untracked-files=all --ignored=matching --ignore-submodules=none";
 
 export interface Status {
-  changed: string[];
+  changed: Change[];
   /** Git names a submodule or a clone as a whole, and not the files in it. */
   repositories: string[];
 }
@@ -22,12 +23,12 @@ export async function uncommittedFiles(
   root: string,
   places: readonly string[],
   statusIn: (folder: string) => Promise<Status>,
-): Promise<string[]> {
+): Promise<Change[]> {
   const folders = new Set([
     repositoryAround(root) ?? root,
     ...places.flatMap((place) => repositoryAround(place) ?? repositoriesBelow(place)),
   ]);
-  const files: string[][] = [];
+  const files: Change[][] = [];
   for (const folder of folders) {
     const { changed, repositories } = await statusIn(folder);
     files.push(changed);
@@ -55,7 +56,9 @@ export async function gitStatus(
   const [up = "", ...entries] = report.split("\0").slice(0, -1);
   const pathIn = (entry: string): string => resolve(folder, up.trim(), entry.slice("XY ".length));
   return {
-    changed: entries.filter((entry) => !entry.startsWith("!!")).map(pathIn),
+    changed: entries
+      .filter((entry) => !entry.startsWith("!!"))
+      .map((entry) => ({ path: pathIn(entry), isStale: /^[MAT][MDT]/.test(entry) })),
     repositories: entries.map(pathIn).filter(isRepository),
   };
 }

@@ -6,6 +6,7 @@ import { excuse } from "./exceptions.ts";
 import type { GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
 import { MAX_FILES } from "./touches.ts";
+import { commitsAsStaged, unseenChange } from "./untested.ts";
 
 export interface Match {
   rule: DeclaredRule;
@@ -28,9 +29,16 @@ export interface Candidate extends Match {
   };
 }
 
+export interface Change {
+  /** Absolute. */
+  path: string;
+  /** It was staged, and then changed again. */
+  isStale: boolean;
+}
+
 export interface Probes {
-  /** The absolute paths of the files in which git reports a change: at least those at or below these real paths. */
-  uncommitted(places: readonly string[]): Promise<string[]>;
+  /** The files in which git reports a change: at least those at or below these real paths. */
+  uncommitted(places: readonly string[]): Promise<Change[]>;
   /** The files that other calls are about to write. */
   unfinished(): string[];
   /** Rejects if the command cannot be run at all. */
@@ -50,6 +58,8 @@ export interface Case {
 
 const TOO_EARLY =
   "It cannot be checked while the files are still being changed. Make the change first, and send this call in a later reply.";
+const STALE =
+  "The staged version is not the one in the work tree, so it cannot be checked. Stage the file again first.";
 
 export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | undefined {
   const when = excuse(found.when, found.unless.filter(isClosed));
@@ -100,14 +110,29 @@ function tooEarly(found: Case, probes: Probes, uncommitted: Uncommitted): Match 
   if (found.unless.some(({ test }) => test.uncommitted)) return undefined;
   for (const evidence of found.when) {
     const { test } = evidence;
-    const changed =
-      test.uncommitted && test.passes.length === 0 ? uncommitted(test.uncommitted, probes.unfinished()) : [];
-    const clause = explainFiles("uncommitted", changed, found.moment.ground);
+    if (!test.uncommitted || test.passes.length > 0) continue;
+    const changed = uncommitted(test.uncommitted, probes.unfinished());
+    const unseen = unseenChange(evidence, found.moment);
+    const clause =
+      explainFiles("uncommitted", changed, found.moment.ground) ??
+      (unseen && `after ${unseen}, which may change any file`);
     if (!clause) continue;
     const match = matchOf({ ...found, when: [evidence] }, [clause], changed);
     return found.unless.length > 0 ? { ...match, output: TOO_EARLY } : match;
   }
   return undefined;
+}
+
+/** A command runs on the work tree, so it cannot excuse the commit of another version. */
+function staleCommit(found: Case, reported: Change[], uncommitted: Uncommitted): Match | undefined {
+  const { when, moment } = found;
+  const paths = reported.filter(({ isStale }) => isStale).map(({ path }) => path);
+  const stale = when.flatMap((evidence) => {
+    const changed = evidence.test.uncommitted ? uncommitted(evidence.test.uncommitted, paths) : [];
+    return changed.filter(({ file }) => commitsAsStaged(file, evidence, moment));
+  });
+  const clause = explainFiles("uncommitted", stale, moment.ground);
+  return clause ? { ...matchOf(found, [clause], stale), output: STALE } : undefined;
 }
 
 /** Asks git first, since that is cheap, and runs a command only while the verdict still hangs on it. */
@@ -117,8 +142,9 @@ async function settle(found: Case, probes: Probes, uncommitted: Uncommitted): Pr
     .flatMap(({ test }) => test.uncommitted?.includes ?? [])
     .map(({ base }) => nativePath(host, realPath(host, base)));
   const reported = places.length > 0 ? await probes.uncommitted(places) : [];
+  const paths = reported.map(({ path }) => path);
   const changedFor = ({ test }: Evidence): Found[] =>
-    test.uncommitted ? uncommitted(test.uncommitted, reported) : [];
+    test.uncommitted ? uncommitted(test.uncommitted, paths) : [];
   const gitAgrees = (evidence: Evidence): boolean =>
     !evidence.test.uncommitted || changedFor(evidence).length > 0;
   const needsCommand = ({ test }: Evidence): boolean => test.passes.length > 0;
@@ -131,6 +157,8 @@ async function settle(found: Case, probes: Probes, uncommitted: Uncommitted): Pr
   const trials = new Trials(probes);
   let when = standing.filter((evidence) => !needsCommand(evidence));
   for (const evidence of standing) if (when.length === 0 && (await trials.pass(evidence))) when = [evidence];
+  const stale = unless.some(needsCommand) && staleCommit({ ...found, when }, reported, uncommitted);
+  if (stale) return stale;
   for (const exception of unless.filter(needsCommand)) {
     if (when.length > 0 && (await trials.pass(exception))) when = excuse(when, [exception]);
   }

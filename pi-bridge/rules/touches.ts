@@ -45,6 +45,8 @@ export class Touches {
       spelled: path,
       isTree: tree !== undefined,
     });
+    // What a glob names by way of a link goes with that link.
+    if (holdsBase && access.entry && entryAt(real)?.isSymbolicLink()) this.#search(access, {}, real, index);
     if (matches.length === 0 && !(tree && (holdsBase || leads.length > 0))) return;
     const entry = entryAt(tree?.like ?? real);
     if (!entry && access.ifPresent) return;
@@ -67,9 +69,13 @@ export class Touches {
         const isOpen = found.leads.some(({ set }) => (this.bySet.get(set)?.length ?? 0) < MAX_FILES);
         return (found.holdsBase || isOpen) && (tree.accepts?.(relative, true) ?? true);
       }
+      const isLink = entry.isSymbolicLink();
+      const leadsToBase = isLink && found.holdsBase && access.entry && !tree.like;
       // A search does not open the links that it meets.
-      if (found.matches.length === 0 || (access.kind === "read" && entry.isSymbolicLink())) return false;
-      if (tree.accepts?.(relative, false) ?? true) this.#record(found.matches, { file, access });
+      if (!(found.matches.length > 0 || leadsToBase) || (access.kind === "read" && isLink)) return false;
+      if (tree.accepts?.(relative, false) === false) return false;
+      if (leadsToBase) this.#follow({ ...access, path: file }, index);
+      else this.#record(found.matches, { file, access });
       return false;
     });
     if (!finished) for (const set of index.reaching(real)) this.undecided.add(set);

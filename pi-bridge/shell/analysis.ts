@@ -73,6 +73,8 @@ export class Analysis {
     let text: string | undefined;
     return () => {
       if (text !== undefined) return text;
+      // In `sed … a > b; mv b a` the text comes to depend on itself.
+      text = UNKNOWN;
       try {
         if (++this.#textDepth > MAX_TEXT_DEPTH) throw new LimitError("nesting");
         this.spend("text", 0);

@@ -1,6 +1,6 @@
 import type { Analysis } from "./analysis.ts";
 import { inSubshell, type Context } from "./context.ts";
-import { noText, type Access, type Reach, type Text } from "./effects.ts";
+import { linesOf, noText, type Access, type Reach, type Text } from "./effects.ts";
 import type { Invocation } from "./programs/invocation.ts";
 
 /** One run of a program, as its entry in the program table sees it. */
@@ -53,6 +53,8 @@ export class Command {
 
   #access(kind: Access["kind"], word: string, reach: Reach = {}): void {
     if (word === "" || word === "-") return;
+    // Which file `head -1` picks from a list is not known, so a word may hold them all.
+    if (word.includes("\n")) return linesOf(word).forEach((one) => this.#access(kind, one, reach));
     // A slash after a link's name leads through it.
     const entry = reach.entry && !word.endsWith("/") && !word.endsWith("/.");
     const { folder, hollow, inPlace, tree, text, ifPresent, spares } = reach;

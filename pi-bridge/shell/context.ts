@@ -42,7 +42,8 @@ export function withInput(context: Context, input: Text, feeders = context.feede
 /** The context of what takes the output of the runs from `start` on. */
 export function fedSince(start: number, context: Context, input: Text): Context {
   const { runs } = context.analysis.effects;
-  return withInput(context, input, runs.slice(Math.max(start, runs.length - MAX_FEEDERS)));
+  const feeders = runs.slice(Math.max(start, runs.length - MAX_FEEDERS));
+  return withInput(context, input, feeders.length > 0 ? feeders : context.feeders);
 }
 
 /** Notes that a program runs here. */

@@ -22,6 +22,8 @@ export interface Run {
   input: Text;
   /** The runs whose output it is given, by a pipe or a substitution. */
   feeders: readonly Run[];
+  /** It leaves uncommitted changes in files that are not known, as `git stash pop` does. */
+  leavesChanges?: boolean;
 }
 
 export interface Access extends Reach {

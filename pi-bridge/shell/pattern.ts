@@ -51,7 +51,9 @@ export class Pattern {
     const { host } = this.#project;
     const items = itemsOf(run.invocation);
     const isNamed = (item: string): boolean =>
-      this.#wanted.operands.some((wanted) => this.#isSameWord(wanted, item, run.cwd));
+      spellingsOf(item, run.invocation).some((word) =>
+        this.#wanted.operands.some((wanted) => this.#isSameWord(wanted, word, run.cwd)),
+      );
     if (!items.some(isNamed)) return items;
     // As text, `build/*` would match `build/../src`.
     return items.filter((item) => isNamed(item.includes("..") ? resolvePath(host, run.cwd, item) : item));
@@ -72,7 +74,11 @@ export class Pattern {
     const found = [...wanted.outer, ...wanted.options].map(
       (option) => options.find((one) => isSameOption(option, one))?.word,
     );
-    const words = [...given.path.slice(wanted.path.length), ...given.operands, ...subjectsOf(given, options)];
+    const words = [
+      ...given.path.slice(wanted.path.length),
+      ...given.operands.flatMap((word) => spellingsOf(word, given)),
+      ...subjectsOf(given, options),
+    ];
     const operands =
       this.#matchWrapped(wanted, given, cwd) ??
       wanted.operands.map((operand) => words.find((word) => this.#isSameWord(operand, word, cwd)));
@@ -103,6 +109,10 @@ export class Pattern {
 /** The operands that the program does the same to, such as the files of `rm` or the packages of `npm install`. */
 function itemsOf({ program: { each, operands: roles }, operands }: Invocation): readonly string[] {
   return operands.slice(each ?? (roles === undefined ? Infinity : roles.split(" ").length - 1));
+}
+
+function spellingsOf(operand: string, { program: { nameIn } }: Invocation): string[] {
+  return nameIn ? [operand, nameIn(operand)] : [operand];
 }
 
 /** The values of options may say what a program acts on. Those of a subcommand that is fully known are messages and settings. */

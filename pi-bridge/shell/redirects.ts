@@ -1,6 +1,6 @@
 import type { Redirect, Redirection } from "unbash";
-import { withInput, type Context } from "./context.ts";
-import { noText, type Text } from "./effects.ts";
+import { fedSince, type Context } from "./context.ts";
+import { linesOf, noText, type Text } from "./effects.ts";
 import { expandHereDoc, expandText, expandWord } from "./words.ts";
 
 /** Follows a command with its redirections in place, and gives what is left of its output. */
@@ -11,6 +11,7 @@ export function redirected(
 ): Text {
   const { analysis } = context;
   let { input } = context;
+  const before = analysis.effects.runs.length;
   let output = noText;
   const sinks: { path: string; append: boolean }[] = [];
 
@@ -34,7 +35,7 @@ export function redirected(
     }
   }
 
-  output = follow(input === context.input ? context : withInput(context, input));
+  output = follow(input === context.input ? context : fedSince(before, context, input));
   for (const { path, append } of sinks) analysis.store(path, output, append);
   return sinks.length > 0 ? noText : output;
 }
@@ -43,6 +44,7 @@ function filesOf({ operator, target }: Redirect, context: Context): string[] {
   const namesStream = (word: string): boolean =>
     operator.endsWith("&") && Number.isInteger(Number(word.replace("-", "")));
   return (target ? expandWord(target, context) : [])
-    .filter((word) => word !== "" && !namesStream(word))
+    .flatMap(linesOf)
+    .filter((word) => !namesStream(word))
     .map((word) => context.analysis.locate(context.scope.cwd, word));
 }

@@ -3,11 +3,11 @@ import type { Command } from "../command.ts";
 import { withInput } from "../context.ts";
 import { UNKNOWN } from "../effects.ts";
 import type { Call, Callee, Calls } from "./call.ts";
-import { anyOf, NOTHING, textsOf, type Value } from "./value.ts";
+import { anyOf, moduleNamed, NOTHING, textsOf, type Value } from "./value.ts";
 
 export function acts(): Calls {
   return {
-    "readFile readFileSync createReadStream readTextFile readTextFileSync readJsonSync file_get_contents read_csv read_json read_excel read_parquet loadtxt loadEnvFile File.read File.readlines IO.read Bun.file Path.read_text Path.read_bytes":
+    "readFile readFileSync createReadStream readTextFile readTextFileSync readJsonSync file_get_contents read_csv read_json read_excel read_parquet loadtxt File.read File.readlines IO.read Bun.file Path.read_text Path.read_bytes":
       like("cat %"),
     "writeFile writeFileSync appendFile appendFileSync createWriteStream writeTextFile writeTextFileSync outputFileSync writeJsonSync file_put_contents File.write IO.write Bun.write Path.write_text Path.write_bytes truncateSync fs.truncate os.truncate Path.touch FileUtils.touch chmodSync os.chmod fs.chmod Path.chmod":
       like("touch %"),
@@ -28,7 +28,7 @@ export function acts(): Calls {
       open,
     "os.system os.popen subprocess.run subprocess.call check_call check_output Popen getoutput getstatusoutput child_process.exec execSync execFile execFileSync child_process.spawn spawnSync shell_exec":
       start,
-    "load_dotenv dotenv_values dotenv.config": ([path = { texts: [".env"] }], call) =>
+    "loadEnvFile load_dotenv dotenv_values dotenv.config": ([path = { texts: [".env"] }], call) =>
       imitate("cat %", [option(call, "path") ?? path], call.command),
     "require import __import__": load,
     "fileinput.input fileinput.FileInput": ([files = NOTHING], call) =>
@@ -56,8 +56,7 @@ function givenPath(does: Callee): Callee {
 function load(parts: Value[], { command }: Call): Value {
   const specifier = parts[0]?.texts[0];
   if (specifier?.startsWith(".")) imitate("cat %", parts, command);
-  const name = specifier?.slice(specifier.indexOf(":") + 1);
-  return { texts: [], name: name === "fs/promises" || name === "fs-extra" ? "fs" : name };
+  return moduleNamed(specifier);
 }
 
 /** To open a database from code is to run its client, with the code as the statements. */

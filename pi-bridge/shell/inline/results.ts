@@ -171,18 +171,21 @@ function globbed(parts: readonly Value[], { command, receiver }: Call): Value {
 /** As one step whose file names carry their folders, so that joining the two gives only paths that exist. */
 function walked([path]: Value[], { command }: Call): Value {
   const [start = "."] = textsOf(path);
-  const files = listBelow(
-    command,
-    start,
-    command.locate(start),
-    filesBy((relative) => nameOf(relative) !== ".git"),
-  );
-  const names = listOf(files.map((file) => below(start, file) ?? file));
-  return tupleOf([tupleOf([{ texts: [start] }, NOTHING, names])]);
+  return tupleOf([tupleOf([{ texts: [start] }, NOTHING, listOf(filesBelow(start, command))])]);
 }
 
-function listed([path = { texts: ["."] }]: Value[], { command }: Call): Value {
-  const names = textsOf(path).flatMap((folder) => list(command.locate(folder)).map(({ name }) => name));
+function filesBelow(start: string, command: Command): string[] {
+  const selection = filesBy((relative) => nameOf(relative) !== ".git");
+  return listBelow(command, start, command.locate(start), selection).map(
+    (file) => below(start, file) ?? file,
+  );
+}
+
+function listed([path = { texts: ["."] }, options]: Value[], { command }: Call): Value {
+  const isDeep = options?.items?.some(({ key }) => key === "recursive");
+  const names = textsOf(path).flatMap((folder) =>
+    isDeep ? filesBelow(folder, command) : list(command.locate(folder)).map(({ name }) => name),
+  );
   command.analysis.spend("entries", names.length + 1);
   return listOf(names);
 }

@@ -7,7 +7,7 @@ import type { Cursor } from "./cursor.ts";
 import { atom, either, expression } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import { readDef } from "./functions.ts";
-import { anyOf, membersOf, NOTHING, tupleOf, type Value } from "./value.ts";
+import { anyOf, membersOf, moduleNamed, NOTHING, tupleOf, type Value } from "./value.ts";
 
 const KEYWORDS = ["for", "if", "else", "return", "const", "let", "var"];
 const PYTHON_KEYWORDS = ["for", "if", "elif", "else", "return", "def", "class"];
@@ -36,6 +36,8 @@ function item(code: Cursor, frame: Frame, opener: string): Value | undefined {
   if (opener === "{" && code.take(":"))
     return { ...expression(code, frame), key: isBareKey ? token.text : (value.texts[0] ?? UNKNOWN) };
   if (code.take("as")) frame.set(code.next(), value);
+  if (token?.kind === "name" && code.peek() === "from" && code.peek(1) === '"')
+    frame.set(token.text, moduleNamed(code.token(1)?.text));
   return value;
 }
 
@@ -58,7 +60,9 @@ function statement(keyword: string, code: Cursor, frame: Frame): boolean {
 function assignment(code: Cursor, frame: Frame, isArgument: boolean): Value | undefined {
   const key = code.next();
   code.next();
-  return isArgument ? { ...expression(code, frame), key } : void frame.set(key, tuple(code, frame));
+  if (isArgument) return { ...expression(code, frame), key };
+  frame.set(key, tuple(code, frame));
+  return undefined;
 }
 
 /** Python has no keyword before what it assigns to. */

@@ -39,6 +39,11 @@ export function tupleOf(items: Value[]): Value {
   return { texts: [], items };
 }
 
+export function moduleNamed(specifier: string | undefined): Value {
+  const name = specifier?.slice(specifier.indexOf(":") + 1);
+  return { texts: [], name: name === "fs/promises" || name === "fs-extra" ? "fs" : name };
+}
+
 export function mapTexts(value = NOTHING, change: (text: string) => string, isPath = value.isPath): Value {
   return { texts: value.texts.map(change), isPath, origin: { value, change } };
 }

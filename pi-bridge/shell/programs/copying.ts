@@ -41,6 +41,7 @@ export function copy(command: Command): void {
   const { analysis } = command;
   const isDeep = command.has("r a");
   for (const { source, target } of transfers(command)) {
+    if (command.has("n") && targetAt(command.locate(target))?.isFile()) continue;
     const text = command.contents([source]);
     command.read(source, isDeep ? { tree: {} } : {});
     command.write(target, isDeep ? arrival(command, source) : { text });

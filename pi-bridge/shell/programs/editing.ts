@@ -5,13 +5,23 @@ import { MAX_TESTED, plainRegExp } from "./listing.ts";
 import { inputLines, printLines } from "./printing.ts";
 
 const MAX_LINES = 2000;
+const MAX_SCRIPT = 2000;
+/** An address such as `/a/`, or the first half of `s/a/b/`. */
+const SOUGHT =
+  /(?<![a-z])s([^\w\s\\])(?:\\.|(?!\1)[^\\\n])*\1|(?<=^|[;,{\n]) *\/(?:\\.|[^\\/\n])*\/(?= *[!,{a-z])/g;
 
 /** An edit in place shows nobody the contents, so it is a write and no read, as with Pi's edit tool. */
-export function filterFiles(command: Command, files: readonly string[], inPlace: boolean): void {
-  for (const file of files) {
-    if (inPlace) command.write(file, { inPlace });
-    else command.read(file);
-  }
+export function filterFiles(
+  command: Command,
+  files: readonly string[],
+  script: string,
+  inPlace: boolean,
+): void {
+  // What it seeks is not what it writes: to delete a word is not to add it.
+  const text = script
+    ? (): string => script.slice(0, MAX_SCRIPT).replace(SOUGHT, ";") + script.slice(MAX_SCRIPT)
+    : undefined;
+  files.forEach((file) => (inPlace ? command.write(file, { inPlace, text }) : command.read(file)));
 }
 
 function scriptAndFiles(command: Command): { script: string; files: string[] } {
@@ -23,7 +33,7 @@ function scriptAndFiles(command: Command): { script: string; files: string[] } {
 
 export function sed(command: Command): Text | undefined {
   const { script, files } = scriptAndFiles(command);
-  filterFiles(command, files, command.has("i"));
+  filterFiles(command, files, script, command.has("i"));
   if (/[rw] /i.test(script)) followSedFiles(command, script);
   return command.has("i") ? undefined : editedLines(command, files, () => sedEdit(command, script));
 }
@@ -31,15 +41,14 @@ export function sed(command: Command): Text | undefined {
 function followSedFiles(command: Command, script: string): void {
   // What is left without the patterns and the added text is the commands, of which `r` and `w` name files.
   const commands = script
-    .slice(0, 2000)
+    .slice(0, MAX_SCRIPT)
     .replace(
       /(?<![a-z])[sy]([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}[gpiI\d]*|(?<=^|[;,{\n])\s*\/(?:\\.|[^\\/\n])*\//g,
       ";",
     )
     .replace(/(?<=^|[;{\n\d$])\s*[aic](?:\\\n|.)*/g, "");
-  for (const [, action, file = ""] of commands.matchAll(/(?<=^|[;{\n\d$]) ?([rwRW]) +(.+)/g)) {
+  for (const [, action, file = ""] of commands.matchAll(/(?<=^|[;{\n\d$]) ?([rwRW]) +(.+)/g))
     command[action?.toLowerCase() === "w" ? "write" : "read"](file);
-  }
 }
 
 /** What becomes of a line: undefined if it is dropped. */
@@ -57,8 +66,9 @@ function editedLines(command: Command, files: readonly string[], editOf: () => L
   });
 }
 
-/** For one plain `s/a/b/`, `/a/d` or `/a/p`. */
+/** For one plain `s/a/b/`, `/a/d` or `/a/p`. As with `head`, lines that are picked by number all count. */
 function sedEdit(command: Command, script: string): LineEdit | undefined {
+  if (/^[\d$,]+[dpq]$/.test(script)) return (line) => line;
   const dialect = command.has("E") ? "extended" : "basic";
   const [, address, action] = /^\/(.*)\/([dp])$/.exec(script) ?? [];
   if (address)
@@ -93,6 +103,7 @@ export function awk(command: Command): Text {
   filterFiles(
     command,
     files.filter((word) => !/^\w+=/.test(word)),
+    script,
     command.values("i").includes("inplace"),
   );
   for (const [, before = "", text = ""] of script.matchAll(/([^";{}\n]{0,200})"((?:\\.|[^"\\])*)"/g)) {

@@ -48,7 +48,18 @@ export function restore(command: Command): void {
 }
 
 export function reset(command: Command): void {
+  const [revision = "HEAD"] = command.operands;
   if (command.has("hard")) overwrite(command, [":/"]);
+  else if (revision !== "HEAD" && command.operands.length === 1 && pathsOf(command).length === 0)
+    leaveChanges(command);
+}
+
+export function merge(command: Command): void {
+  if (command.has("squash no-commit")) leaveChanges(command);
+}
+
+export function leaveChanges({ context: { by } }: Command): void {
+  if (by) by.leavesChanges = true;
 }
 
 export function remove(command: Command): void {
@@ -120,9 +131,12 @@ export function status(command: Command): Text | undefined {
   return printLines(command, () => linesOf(files()).map((file) => ` M ${file}`));
 }
 
-/** For `git config alias.name value`. */
-export function configure({ operands, analysis }: Command): void {
+export function configure(command: Command): void {
+  const { operands, analysis } = command;
   const [key, value] = operands[0] === "set" ? operands.slice(1) : operands;
+  const file = command.has("global") ? `${analysis.host.home}/.gitconfig` : `${topOf(command)}/.git/config`;
+  if (command.has("unset") || (value !== undefined && key !== "get" && !command.has("get")))
+    command.write(command.value("f") ?? file);
   if (key?.startsWith("alias.") && value) analysis.made.gitAliases.set(key, value);
 }
 

@@ -34,6 +34,11 @@ export function afterDashes(command: Command): Text {
   return command.run(command.operands.slice(command.invocation.beforeDashes));
 }
 
+/** For `yarn workspace app add …`, whose rest is another command of the same program. */
+export function again(command: Command): Text {
+  return command.run([command.name, ...command.operands.slice(command.invocation.program.wraps)]);
+}
+
 /** For `watch` and the like, which hand their words to a shell. */
 export function throughShell(command: Command): Text {
   const { operands, invocation } = command;
@@ -93,7 +98,7 @@ export function fromPackage(command: Command): Text {
   return command.run(name.endsWith(".py") ? ["python", name, ...args] : [withoutVersion(name), ...args]);
 }
 
-function withoutVersion(name: string): string {
+export function withoutVersion(name: string): string {
   const at = name.indexOf(name.includes("==") ? "==" : "@", 1);
   return at < 0 ? name : name.slice(0, at);
 }

@@ -14,6 +14,8 @@ export interface Program {
   operands?: string;
   /** With no roles: it does the same to each operand after this many, so an exception for one excuses no other. */
   each?: number;
+  /** The name in an operand that has more to it, such as `main` in `HEAD:main`. A pattern may give either. */
+  nameIn?: (operand: string) => string;
   /** Other roles for the operands when one of some options is given. The first that applies is used. */
   with?: Record<string, string>;
   /** The options that make it go into folders, or true if it always does. */
@@ -49,6 +51,8 @@ const SYNONYMS = new Map([
   ["pypy", "python"],
   ["pi-hooklens", "hooklens"],
   ["fdfind", "fd"],
+  ["flyctl", "fly"],
+  ["aws-cdk", "cdk"],
   ["docker-compose", "docker"],
 ]);
 const VERSIONED = ["python", "pypy", "pip", "perl", "ruby", "php"];

@@ -104,7 +104,12 @@ export function javaScript(command: Command): Text | void {
 export function otherLanguage(command: Command): Text | void {
   const { operands } = command;
   if (command.has("n p a i") || command.value("e")?.includes("<>"))
-    filterFiles(command, command.has("e") ? operands : operands.slice(1), command.has("i"));
+    filterFiles(
+      command,
+      command.has("e") ? operands : operands.slice(1),
+      command.values("e").join("\n"),
+      command.has("i"),
+    );
   return interpret(command, "script");
 }
 

@@ -25,10 +25,10 @@ export function guessAfterScript(command: Command): void {
 
 /** A word that names a file is read, or written if it follows `--output` or the command says `--write`. */
 export function guess(command: Command, args = command.invocation.args): void {
-  const { options } = command.invocation;
-  const explained = new Set(options.map(({ mark, value }) => mark && value));
+  const { outer, options } = command.invocation;
+  const explained = new Set([...outer, ...options].map(({ mark, value }) => mark && value));
   const edits =
-    isListed("fix fmt format", args[0] ?? "") ||
+    (isListed("fix fmt format", args[0] ?? "") && !command.has("check dry-run")) ||
     args.some((word) => word.startsWith("--") && isListed(EDITING, word.slice(2).split("=")[0] ?? ""));
   args.forEach((word, index) => {
     const key = word.includes("=") ? /^[\w-]+(?==)/.exec(word)?.[0] : undefined;

@@ -25,6 +25,28 @@ describe("asking git", () => {
     assert.deepEqual(fired(await runPi(project, [COMMIT], { env })), ["a: a"]);
   });
 
+  it("refuses to commit a staged version that the check would not run on", async () => {
+    const project = projectWith(
+      { rules: { a: { ...gate("src"), unless: { passes: "true" } } } },
+      { "src/a": "" },
+    );
+    sh(project, `${INIT} && echo bad > src/a && git add -A && echo good > src/a`);
+    const refused = ["git commit -m x", "git add README.md && git commit -m x"];
+    const allowed = [
+      "git commit -am x",
+      "git add -A && git commit -m x",
+      "cd src && git add a && git commit",
+    ];
+    const pi = await runPi(
+      project,
+      [...refused, ...allowed].map((command) => bash(command)),
+    );
+    assert.deepEqual(
+      pi.results.map((result) => /staged version/.test(JSON.stringify(result))),
+      [true, true, false, false, false],
+    );
+  });
+
   it("reaches submodules and clones, whether or not the root is a repository", async () => {
     const rules = { sub: gate("lib/a"), any: gate("**/b"), deep: gate("repos/it's/c"), clean: gate("**/d") };
     const files = { "lib/a": "", "lib/d": "", "app/b": "", "repos/it's/c": "", ".gitignore": "app\nrepos" };

@@ -308,7 +308,7 @@ describe("the evaluator", () => {
     async function settle(spec: RuleSpec, call: string, changed: string[], passing: string[] = []) {
       const ran: string[] = [];
       const probes: Probes = {
-        uncommitted: async () => changed.map((file) => ledger.path(file)),
+        uncommitted: async () => changed.map((file) => ({ path: ledger.path(file), isStale: false })),
         unfinished: () => [],
         passes: async (command) => (
           ran.push(command),
@@ -362,6 +362,21 @@ describe("the evaluator", () => {
         assert.match(match.output, /in a later reply/);
         assert.deepEqual(ran, []);
       }
+    });
+
+    it("refuse a commit after a git command that brings in changes of its own", async () => {
+      const output = async (first: string) =>
+        (await settle(gate, `${first} && git commit -am x`, [], ["npm test"])).match?.output;
+      for (const first of [
+        "git stash pop",
+        "git merge --squash a",
+        "git cherry-pick -n a",
+        "git reset --soft HEAD~1",
+      ])
+        assert.match(await output(first), /in a later reply/, first);
+      for (const first of ["npm test", "git pull", "git reset", "git reset README.md", "git reset HEAD a"])
+        assert.equal(await output(first), undefined, first);
+      assert.equal((await settle(gate, "git commit -m x && git stash pop", [])).match, undefined);
     });
 
     it("take any one of several commands, in when too", async () => {

@@ -79,6 +79,23 @@ describe("the self guard", () => {
   for (const call of GUARDED) it(`stops ${call}`, () => assert.match(why(call) ?? "", /^(writes|runs) /));
   for (const call of ORDINARY) it(`allows ${call}`, () => assert.equal(why(call), undefined));
 
+  it("guards a link on the way to the rules", () => {
+    for (const [link, target] of [
+      [".pi", "shared"],
+      [".pi/extensions", "../shared/extensions"],
+    ]) {
+      const project = new Ledger({ "shared/extensions/hooklens.jsonc": "{}" }).link(link, target);
+      project.commit();
+      const entry = { name: SELF_GUARD, scope: "project", file: "", line: 1 } as const;
+      const evaluator = project.evaluator([selfGuard(project, entry, "soft-block", [])]);
+      const hits = (call: string) => evaluator.judge(project.call(call), noProgress).candidates.length > 0;
+      for (const call of [`rm ${link}`, "rm -r .pi", "mv .pi .pi.bak", `ln -sfn x ${link}`])
+        assert.ok(hits(call), call);
+      for (const call of ["rm keys", "git checkout -- .; git stash -u", "touch .pi/notes"])
+        assert.ok(!hits(call), call);
+    }
+  });
+
   it("stops git from dropping an uncommitted change to the rules", () => {
     ledger.write(".pi/extensions/hooklens.jsonc", "{}");
     for (const call of ["git stash", "git restore .", "git reset --hard"]) {

@@ -37,7 +37,7 @@ export function files(): Programs {
       with: { "reference r w x": "change" },
       recursive: "R",
     },
-    cp: { options: `${target} r|R|recursive a|archive`, does: copy },
+    cp: { options: `${target} r|R|recursive a|archive n|no-clobber`, does: copy },
     "cpy cpx ncp copyfiles": { options: "u|up= e|exclude=", recursive: true, does: synchronise },
     install: { options: `${target} m|mode= o|owner= g|group= d|directory`, does: install },
     mv: { options: target, does: move },
@@ -80,11 +80,12 @@ export function text(): Programs {
     },
     uniq: { options: "f= s= w=", operands: "read write", does: print.passOn },
     tr: { does: print.translate },
-    "wc nl rev od hexdump strings fold fmt expand unexpand column pr cmp comm cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum zcat bzcat xzcat zless json.tool":
+    "wc nl rev od hexdump strings fold fmt expand unexpand column pr cmp comm cksum sum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum zcat bzcat xzcat zless":
       { operands: "read" },
     cut: { options: "d|delimiter= f|fields= c|characters|b|bytes=", operands: "read", does: print.cut },
     "paste join": { options: "d|delimiters= t=", operands: "read" },
     "base64 base32 iconv pandoc": { options: "i|input< o|output> w|wrap= f= t=", operands: "read" },
+    "json.tool": { options: "indent=", operands: "read write" },
     xxd: { options: "c= g= l= s= o=", oneDash: true, operands: "read write" },
     "split csplit": { options: "l= b= n= a= C=", operands: "read write" },
     "diff sdiff colordiff": {

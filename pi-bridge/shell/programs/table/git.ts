@@ -16,14 +16,16 @@ export function gitCommands(): Program {
     does: git.expandAlias,
     subcommands: {
       status: { options: "s|short|porcelain v|verbose", does: git.status },
-      config: { options: "f|file=", does: git.configure },
-      add: { options: "f|force A|all u|update n|dry-run v|verbose p|patch", each: 0 },
+      config: { options: "f|file= get|get-all|get-regexp", does: git.configure },
+      "add|stage": { options: "f|force A|all u|update n|dry-run v|verbose p|patch", each: 0 },
       "fetch remote init describe shortlog reflog rev-list ls-remote merge-base show-ref symbolic-ref update-ref update-index for-each-ref check-ignore count-objects fsck gc prune notes help version":
         { options: "f|force all v|verbose p|prune" },
-      "pull merge cherry-pick revert worktree sparse-checkout filter-repo lfs": {
-        options: "m|message= i|interactive f|force r|rebase X= s= onto=",
+      "pull merge cherry-pick revert": {
+        options: "m|message= n|no-commit f|force r|rebase X= s=",
         opaque: true,
+        does: git.merge,
       },
+      "worktree sparse-checkout filter-repo lfs": { options: "f|force", opaque: true },
       "filter-branch": {
         options: "f|force filter|tree-filter|index-filter|msg-filter|env-filter=",
         opaque: true,
@@ -41,6 +43,7 @@ export function gitCommands(): Program {
         options:
           "f|force force-with-lease? force-if-includes u|set-upstream d|delete n|dry-run o|push-option= repo= q|quiet v|verbose",
         each: 1,
+        nameIn: (refspec) => refspec.replace(/^\+?(.*:)?(refs\/heads\/)?/s, ""),
       },
       branch: { options: "d|delete f|force move|m D:d,f M:move,f a|all r|remotes", each: 0 },
       tag: { options: "m|message= F|file< d|delete f|force a|annotate", each: 0 },
@@ -55,7 +58,7 @@ export function gitCommands(): Program {
         ...stash,
         subcommands: {
           "push save": stash,
-          "pop apply branch": { opaque: true },
+          "pop apply branch": { opaque: true, does: git.leaveChanges },
           show: { options: "p|patch", does: git.showStash },
           "list drop clear create store": {},
         },

@@ -1,9 +1,11 @@
 /** The clients of containers, clusters, clouds and forges. */
+import { entryIn } from "../../names.ts";
 import { kubectl } from "../clients.ts";
 import { synchronise } from "../copying.ts";
 import { formatter } from "../formatting.ts";
 import { elsewhere } from "../launching.ts";
 import { withSubcommands, type Program, type Programs } from "../program.ts";
+import { guess } from "../unlisted.ts";
 
 export function services(): Programs {
   const inContainer: Program = {
@@ -18,15 +20,18 @@ export function services(): Programs {
     opaque: true,
     does: kubectl,
   };
-  const forge: Program = { options: "R|repo= t|title= b|body= F|body-file< f|env-file=", opaque: true };
+  const forge: Program = {
+    options: "R|repo= t|title= b|body= F|body-file< f|env-file= D|dir+",
+    opaque: true,
+  };
   return {
     "docker podman": docker(inContainer),
     kubectl: withSubcommands(cluster, "apply create replace patch edit scale drain cordon rollout", {
-      delete: { ...cluster, each: 1 },
+      delete: { ...cluster, each: 1, nameIn: kindIn },
       exec: inContainer,
       cp: { options: "n|namespace= c|container=", recursive: true, does: synchronise },
     }),
-    helm: withSubcommands(cluster, "install upgrade rollback", {
+    helm: withSubcommands({ ...cluster, does: guess }, "install upgrade rollback", {
       "uninstall|delete|del|un": { ...cluster, each: 0 },
     }),
     "terraform tofu": withSubcommands(
@@ -35,17 +40,30 @@ export function services(): Programs {
       { fmt: { oneDash: true, does: formatter({ takes: "tf tfvars", checks: "check" }) } },
     ),
     gh: withSubcommands(forge, "api", {
-      "pr issue repo release secret workflow run": withSubcommands(
+      "pr issue repo release workflow run": withSubcommands(
         forge,
-        "create|new merge close delete edit comment review set run",
+        "create|new merge close delete edit comment review run",
       ),
+      gist: { ...forge, does: guess },
+      "secret variable": { ...forge, options: "R|repo= b|body= f|env-file<" },
     }),
     ...storage(),
   };
 }
 
+/** Kubernetes takes a kind of object by several names, alone or before `/name`. */
+function kindIn(word: string): string {
+  const [kind = ""] = word.split("/");
+  const kinds =
+    "namespace|namespaces|ns pod|pods|po deployment|deployments|deploy service|services|svc secret|secrets";
+  return entryIn(kinds, kind)?.split("|")[0] ?? kind;
+}
+
 function docker(inContainer: Program): Program {
-  const plain: Program = { options: "f|force a|all v|volumes H|host= context= env-file<", opaque: true };
+  const plain: Program = {
+    options: "f|force a|all v|volumes H|host= context= env-file<",
+    opaque: true,
+  };
   const each: Program = { ...plain, each: 0 };
   const containers: Programs = {
     "exec run": inContainer,
@@ -55,6 +73,7 @@ function docker(inContainer: Program): Program {
   return withSubcommands(plain, "push pull", {
     ...containers,
     rmi: each,
+    "save load secret": { ...plain, does: guess },
     container: { ...plain, optional: true, subcommands: containers },
     image: { ...withSubcommands(plain, "push pull", { "rmi|rm|remove": each }), optional: true },
     "volume network system": withSubcommands(plain, "prune", { "rm|remove": each }),

@@ -45,6 +45,7 @@ export function launchers(): Programs {
   const install: Program = {
     options: "g|global D|save-dev f|force w|workspace= F|filter=",
     each: 0,
+    nameIn: launch.withoutVersion,
     opaque: true,
   };
   const packageManager: Program = {
@@ -59,6 +60,8 @@ export function launchers(): Programs {
       "run|run-script": { opaque: true, does: guessAfterScript },
       "test|t": { opaque: true },
       publish: { options: "tag= access= otp=", opaque: true },
+      workspace: { wraps: 1, does: launch.again },
+      workspaces: { opaque: true, subcommands: { foreach: { wraps: 0, does: launch.again } } },
       "view|info|show": {},
       pack: { options: "pack-destination+", opaque: true },
     },
@@ -143,7 +146,7 @@ export function launchers(): Programs {
     npm: packageManager,
     // These also run a package's program by its bare name.
     "pnpm yarn": { ...packageManager, wraps: 0 },
-    bun: { ...packageManager, options: "e|eval= cwd@", does: script.javaScript },
+    bun: { ...packageManager, options: "e|eval= cwd@ env-file<", does: script.javaScript },
     "uv poetry pipenv pipx pdm hatch bundle conda": {
       opaque: true,
       subcommands: {

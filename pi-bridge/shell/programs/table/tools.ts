@@ -2,6 +2,7 @@
 import { curl, psql, sqlite, sshKeygen, wget } from "../clients.ts";
 import { converter } from "../copying.ts";
 import { formatter } from "../formatting.ts";
+import { withoutVersion } from "../launching.ts";
 import { withSubcommands, type Program, type Programs } from "../program.ts";
 import { guess } from "../unlisted.ts";
 
@@ -70,6 +71,7 @@ export function tools(): Programs {
   const packages: Program = {
     options: "r|requirement< U|upgrade e|editable= t|target+ i|index-url=",
     each: 0,
+    nameIn: withoutVersion,
     opaque: true,
   };
   return {
@@ -100,6 +102,7 @@ export function tools(): Programs {
     "apt apt-get brew dnf yum apk gem": withSubcommands({ opaque: true }, "update upgrade", {
       "install add remove uninstall purge": { options: "y|yes", each: 0, opaque: true },
     }),
+    systemctl: withSubcommands({ each: 0, opaque: true }, "start stop restart enable disable mask"),
     // What a build leaves in its output folder is the build's doing, as under `npm run build`.
     "tsc esbuild vite webpack rollup tsup swc babel parcel": { opaque: true },
     "jest vitest mocha pytest": {

@@ -13,6 +13,13 @@ import { build } from "esbuild";
  */
 const PARTS = {
   shell: ["pi-bridge/shell/index.ts"],
+  rarePrograms: [
+    "pi-bridge/shell/inline/follow.ts",
+    "pi-bridge/shell/powershell.ts",
+    "pi-bridge/shell/programs/archives.ts",
+    "pi-bridge/shell/programs/clients.ts",
+    "pi-bridge/shell/programs/patching.ts",
+  ],
   rulesParser: ["pi-bridge/rules/parse.ts"],
   otherTools: ["pi-bridge/rules/other-tools.ts"],
   hit: [

@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { Scope } from "../layout.ts";
 import type { Probes } from "../rules/evaluator.ts";
 import { messageOf, oneLine } from "../text.ts";
@@ -5,7 +6,7 @@ import { gitStatus, uncommittedFiles, type Status } from "./git-status.ts";
 import { reportOf, runCommand, type CommandResult } from "./run.ts";
 import type { Shared } from "../shared.ts";
 
-/** Runs rules' commands at the project's root, with progress in Pi's footer, and only where the project is trusted. */
+/** Runs rules' commands, with progress in Pi's footer, and only where the project is trusted. */
 export class Commands {
   readonly #shared: Shared;
   #stopping = new AbortController();
@@ -16,7 +17,12 @@ export class Commands {
   }
 
   /** Runs a script in the shell that Pi gives the agent, after the same prefix. It never rejects. */
-  async run(scope: Scope, label: string, script: string, parsed = false): Promise<CommandResult> {
+  async run(
+    scope: Scope,
+    label: string,
+    script: string,
+    { parsed = false, cwd = this.#shared.layout.root } = {},
+  ): Promise<CommandResult> {
     const { host, pi, policy, trust, layout } = this.#shared;
     const progress = { label };
     try {
@@ -33,7 +39,7 @@ export class Commands {
       const prefix = settings.getShellCommandPrefix();
       return await runCommand([shell, "-c", prefix ? `${prefix}\n${script}` : script], {
         bash: process.platform === "win32" ? shell : host.getShellConfig().shell,
-        cwd: layout.root,
+        cwd,
         bin: `${layout.agentDir}/bin`,
         timeoutMs: policy.latest.commandMs(scope),
         signal: this.signal(),
@@ -48,7 +54,7 @@ export class Commands {
   }
 
   /** Probes for one verdict. Rules that ask the same thing share one run. */
-  probes(unfinished: Probes["unfinished"]): (scope: Scope) => Probes {
+  probes(unfinished: Probes["unfinished"]): (scope: Scope, workTree: string | undefined) => Probes {
     const results = new Map<string, Promise<unknown>>();
     const once = <T>(key: string, start: () => Promise<T>): Promise<T> => {
       if (!results.has(key)) results.set(key, start());
@@ -56,15 +62,20 @@ export class Commands {
     };
     const statusIn = (scope: Scope, folder: string): Promise<Status> =>
       once(`status ${scope} ${folder}`, () =>
-        gitStatus(folder, (script) => this.run(scope, "git status", script, true)),
+        gitStatus(folder, (script) => this.run(scope, "git status", script, { parsed: true })),
       );
-    return (scope) => ({
+    const { root } = this.#shared.layout;
+    return (scope, cwd = root) => ({
       unfinished,
-      uncommitted: (places) =>
-        uncommittedFiles(this.#shared.layout.root, places, (folder) => statusIn(scope, folder)),
+      uncommitted(places) {
+        const moved = places.map((place) =>
+          (place + sep).startsWith(root + sep) ? cwd + place.slice(root.length) : place,
+        );
+        return uncommittedFiles(cwd, moved, (folder) => statusIn(scope, folder));
+      },
       passes: (command) =>
-        once(`${scope} ${command}`, async () => {
-          const result = await this.run(scope, command, command);
+        once(`${scope} ${cwd} ${command}`, async () => {
+          const result = await this.run(scope, command, command, { cwd });
           if (result.unstarted) throw new Error(reportOf(command, result));
           return { passed: !result.failure, output: result.failure ? reportOf(command, result) : "" };
         }),

@@ -6,13 +6,13 @@ import { messageOf } from "../text.ts";
 /** The candidates that hold once git has been asked and their commands have run. */
 export async function settle(
   candidates: readonly Candidate[],
-  probesFor: (scope: Scope) => Probes,
+  probesFor: (scope: Scope, workTree: string | undefined) => Probes,
 ): Promise<Firing[]> {
   const firings: Firing[] = [];
   for (const candidate of candidates) {
     const { open, rule } = candidate;
     try {
-      const match = open ? await open.settle(probesFor(rule.scope)) : candidate;
+      const match = open ? await open.settle(probesFor(rule.scope, open.workTree)) : candidate;
       if (match) firings.push(firingOf(match));
     } catch (error) {
       // An error must not lift a rule.

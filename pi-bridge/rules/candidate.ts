@@ -25,6 +25,8 @@ export interface Candidate extends Match {
   open?: {
     /** What is still to be found out, in words. */
     conditions: string[];
+    /** The root of the project's other checkout that the call acts in, where git is asked and commands run. */
+    workTree: string | undefined;
     settle(probes: Probes): Promise<Match | undefined>;
   };
 }
@@ -75,7 +77,17 @@ export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | 
   if (conditions.length === 0) return match;
   const decide = async (probes: Probes): Promise<Match | undefined> =>
     tooEarly(standing, probes, uncommitted) ?? settle(standing, probes, uncommitted);
-  return { ...match, open: { conditions, settle: decide } };
+  return { ...match, open: { conditions, workTree: workTreeOf(standing), settle: decide } };
+}
+
+function workTreeOf({ when, moment: { ground } }: Case): string | undefined {
+  const [place] = when.flatMap(({ runs, writes, reads, wrote }) => [
+    ...runs.map(({ run }) => realPath(ground.host, run.cwd)),
+    ...[...writes, ...reads, ...wrote].map(({ file }) => file),
+  ]);
+  ground.workTrees.refresh();
+  const root = place && ground.workTrees.around(place);
+  return root ? nativePath(ground.host, root) : undefined;
 }
 
 function isClosed({ test }: Evidence): boolean {

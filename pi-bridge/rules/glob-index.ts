@@ -10,6 +10,8 @@ export interface Query {
   spelled: string;
   /** Whether it matters what could match below the path. */
   isTree: boolean;
+  /** Whether the entry itself is acted on, as by `rm`. */
+  isEntry?: boolean | undefined;
 }
 
 export interface Lookup {
@@ -51,15 +53,19 @@ export class GlobIndex {
   }
 
   links(): Link[] {
+    this.ground.workTrees.refresh();
     return this.#tree.links();
   }
 
-  /** Looks up a file by its real path, by the way the call spelled it, and by any link that a glob goes through. */
+  /** Looks up a file by its real path, by the way the call spelled it, by its twin in the project, and by any link that a glob goes through. */
   lookup(query: Query, links: readonly Link[]): Lookup {
     const { real, spelled } = query;
     const found: Lookup = { matches: [], leads: [], holdsBase: false };
     this.#collect(real, query, found);
     if (spelled !== real) this.#collect(spelled, query, found);
+    const twin = this.ground.workTrees.twinOf(real);
+    // Removing a whole checkout takes nothing from the project.
+    if (twin && !(query.isEntry && twin === this.ground.root)) this.#collect(twin, query, found);
     for (const link of links) {
       const inside = below(link.real, real);
       if (inside !== undefined) this.#collect(childOf(link.spelled, inside), query, found);

@@ -17,6 +17,7 @@ import {
   hasWildcard,
   unescapeWildcards,
 } from "../shell/files/wildcard.ts";
+import { WorkTrees } from "./work-trees.ts";
 
 /** Where globs are read from. */
 export interface Ground {
@@ -25,6 +26,7 @@ export interface Ground {
   root: string;
   /** The folders that most globs start in. Links above them are followed once, and not watched. */
   anchors: { spelled: string; real: string }[];
+  workTrees: WorkTrees;
 }
 
 export function groundOf(host: Host, root: string, agentDir: string): Ground {
@@ -32,7 +34,8 @@ export function groundOf(host: Host, root: string, agentDir: string): Ground {
     const spelled = resolvePath(host, folder, folder);
     return { spelled, real: realPath(host, spelled) };
   });
-  return { host, root: anchors[0]?.real ?? root, anchors };
+  const real = anchors[0]?.real ?? root;
+  return { host, root: real, anchors, workTrees: new WorkTrees(host, real) };
 }
 
 export interface Glob {

@@ -44,6 +44,7 @@ export class Touches {
       real,
       spelled: path,
       isTree: tree !== undefined,
+      isEntry: access.entry,
     });
     // What a glob names by way of a link goes with that link.
     if (holdsBase && access.entry && entryAt(real)?.isSymbolicLink()) this.#search(access, {}, real, index);

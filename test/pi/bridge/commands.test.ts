@@ -59,6 +59,51 @@ describe("asking git", () => {
   });
 });
 
+describe("another work tree of the repository", () => {
+  afterEach(stopAllPi);
+  const rules = {
+    wall: { when: { writes: "dist/**" }, level: "hard-block" },
+    gate: { ...gate("money"), unless: { passes: "grep -q good money" } },
+  };
+  const refused = async (project, calls, options?) =>
+    (await runPi(project, calls, options)).results.map(({ isError }) => isError);
+
+  it("is held to the project's globs, from either side, and can be removed", async () => {
+    const project = projectWith({ rules }, { "dist/a": "", ".gitignore": ".trees" });
+    sh(project, `${INIT} && git worktree add -q ../beside`);
+    const add = bash("git worktree add -q .trees/inside");
+    const calls = [write("../beside/dist/a"), add, write(".trees/inside/dist/a"), write(".trees/inside/a")];
+    assert.deepEqual(await refused(project, calls, { stubs: [] }), [true, false, true, false]);
+    const back = [write("../../dist/a"), write("dist/a"), write("a"), write("../dist/a")];
+    assert.deepEqual(await refused(project, back, { cwd: project.path(".trees/inside") }), [
+      true,
+      true,
+      false,
+      false,
+    ]);
+    const removals = [
+      bash("rm -rf .trees/inside"),
+      bash("rm -rf .trees"),
+      bash("git worktree remove ../beside"),
+    ];
+    assert.deepEqual(await refused(project, removals), [false, false, false]);
+  });
+
+  it("is where git is asked and a command is run, for a commit that is made there", async () => {
+    const project = projectWith({ rules }, { money: "good" });
+    sh(project, `${INIT} && git worktree add -q ../a && git worktree add -q ../b && echo bad > ../a/money`);
+    const commits = [
+      bash("cd ../a && git commit -am x"),
+      bash("git -C ../a commit -am x"),
+      bash("cd ../b; git commit -am x"),
+      COMMIT,
+    ];
+    assert.deepEqual(await refused(project, commits), [true, true, false, false]);
+    sh(project, "echo bad > money && echo good too > ../a/money");
+    assert.deepEqual(await refused(project, commits), [false, false, false, true]);
+  });
+});
+
 describe("a rule's command", () => {
   afterEach(stopAllPi);
 

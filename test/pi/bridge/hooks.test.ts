@@ -252,6 +252,7 @@ describe("a level held around a handler", () => {
       refresh: [],
       pending: [],
     };
+    project.write(change.hook, `${project.read(change.hook)}// edited\n`);
     await (await pair(project)).channel.request("applyEdit", change);
     assert.deepEqual(await pi.prompt([write("a")]), [{ isError: true, text: "Careful." }]);
     await pi.send({ type: "new_session" });

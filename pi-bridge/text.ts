@@ -15,10 +15,10 @@ export function oneLine(text: string, length: number): string {
   );
 }
 
-/** Takes out the control characters that a terminal would obey, and keeps line breaks and tabs. */
+/** Takes out the control characters that a terminal would obey or that turn text round, and keeps line breaks and tabs. */
 export function printable(text: string): string {
   // oxlint-disable-next-line no-control-regex
-  return text.replace(/[\0-\x08\x0B-\x1F\x7F-\x9F]/g, "");
+  return text.replace(/[\0-\x08\x0B-\x1F\x7F-\x9F\u202A-\u202E\u2066-\u2069]/g, "");
 }
 
 export function plural(count: number, noun: string): string {

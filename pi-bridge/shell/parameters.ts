@@ -5,7 +5,7 @@ import { matchesWildcard } from "./files/wildcard.ts";
 import type { Scope } from "./scope.ts";
 
 /** How the words inside an expansion are themselves expanded, and how its work is paid for. */
-export interface Expander {
+interface Expander {
   text(word: Word): string;
   pattern(word: Word): string;
   spend(amount: number): void;

@@ -5,6 +5,8 @@ import { UNKNOWN } from "../effects.ts";
 import type { Call, Callee, Calls } from "./call.ts";
 import { anyOf, moduleNamed, NOTHING, textsOf, type Value } from "./value.ts";
 
+const MAX_VAGUE = 20;
+
 export function acts(): Calls {
   return {
     "readFile readFileSync createReadStream readTextFile readTextFileSync readJsonSync file_get_contents read_csv read_json read_excel read_parquet loadtxt File.read File.readlines IO.read Bun.file Path.read_text Path.read_bytes":
@@ -112,6 +114,12 @@ function start([first = NOTHING, second]: Value[], call: Call): Value {
     : first.items;
   const outputs = listed
     ? roundsOf(listed).map((words) => command.run(words, context))
-    : textsOf(first).map((line) => command.script(line, context));
+    : commandLines(first).map((line) => command.script(line, context));
   return { texts: [], output: command.analysis.joined(outputs) };
+}
+
+/** A line that is built up in branches has thousands of forms, and a few will do of those whose very program is not known. */
+function commandLines(value: Value): string[] {
+  let vague = 0;
+  return textsOf(value).filter((line) => !line.startsWith(UNKNOWN) || vague++ < MAX_VAGUE);
 }

@@ -62,12 +62,17 @@ function scopeFor({ paths }: Invocation, { scope, analysis }: Context): Scope {
 function apply(command: Command): Text {
   const { analysis, invocation } = command;
   const { dryRun, wraps, opaque, operands: roles, does } = invocation.program;
-  if (command.has("help") || (dryRun && command.has(dryRun))) return unknownText;
+  if (onlyTells(command) || (dryRun && command.has(dryRun))) return unknownText;
   if (opaque) analysis.unsure(`what ${titleOf(command)} does cannot be seen`);
   if (invocation.paths.length > 0) applyPaths(command);
   if (roles) applyRoles(command, roles);
   const follow = does ?? (wraps === undefined ? undefined : runWrapped);
   return (follow && analysis.nested(follow, command)) ?? unknownText;
+}
+
+/** Beside operands, `--version` may be the version of something else. */
+function onlyTells(command: Command): boolean {
+  return command.has("help") || (command.operands.length === 0 && command.has("version V"));
 }
 
 function runWrapped(command: Command): Text {

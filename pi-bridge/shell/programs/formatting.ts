@@ -7,7 +7,7 @@ import { expandBraces, fit } from "../files/wildcard.ts";
 import { isListed } from "../names.ts";
 import { splitAtGlob } from "./listing.ts";
 
-export interface Formatter {
+interface Formatter {
   /** The extensions of the files that it takes from a folder. */
   takes: string;
   /** The options with which it writes. Left out, it writes unless one of `checks` is given. */

@@ -67,8 +67,11 @@ export function ripgrep(command: Command): Text | undefined {
       ignored: command.has("no-ignore") || unrestricted > 0,
     };
   };
-  const { paths } = patternsAndPaths(command);
-  const searchesHere = paths.length === 0 && (command.context.input === noText || command.has("files"));
+  const { patterns, paths } = patternsAndPaths(command);
+  const searchesHere =
+    paths.length === 0 &&
+    (command.has("files") ||
+      (command.context.input === noText && (patterns.length > 0 || command.has("file"))));
   return search(command, searchesHere ? ["."] : paths, (folder) =>
     onDemand(() => searchFilter(folder, options())),
   );

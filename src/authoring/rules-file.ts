@@ -1,7 +1,6 @@
 /** Changes to a rules file. Each keeps the file's comments and layout, and is parsed before it is offered. */
 import nativePaths, { type PlatformPath } from "node:path";
 import { extensionsDir, type Layout, rulesFile, type Scope } from "../../pi-bridge/layout.ts";
-import type { Problem } from "../../pi-bridge/protocol.ts";
 import type { Parse } from "../../pi-bridge/rules/read.ts";
 import { FORMAT_VERSION } from "../../pi-bridge/rules/model.ts";
 import type { StoredLevelSpec } from "../../pi-bridge/rules/schema.ts";
@@ -27,7 +26,7 @@ export function editRules(
   const file = rulesFile(layout, scope);
   const before = readText(file);
   const known = memory.parse(before ?? "", file, scope);
-  if (known.unreadable) throw unreadableRefusal(known.unreadable);
+  if (known.unreadable) throw new Refusal(`${located(known.unreadable)} The file was left as it is.`);
   const text = known.blank ? withObject(before ?? "") : (before ?? "");
   const after = edit(text);
   if (after === text) return { file, before, after: before };
@@ -36,10 +35,6 @@ export function editRules(
   if (caused && problems.length > known.problems.length)
     throw new Refusal(`${file} was left as it is, because the change would be invalid: ${caused.message}`);
   return { file, before, after };
-}
-
-export function unreadableRefusal(problem: Problem): Refusal {
-  return new Refusal(`${located(problem)} The file was left as it is.`);
 }
 
 /** A file that is empty, or holds only comments, gets the object that the rules go in. */

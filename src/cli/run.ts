@@ -4,9 +4,9 @@ import { defaultAgentDir, projectRoot } from "../../pi-bridge/layout.ts";
 import { cachedParse } from "../../pi-bridge/rules/cached-parse.ts";
 import type { Readings } from "../authoring/hooks/scan.ts";
 import { Project } from "../project/project.ts";
+import { withKeptReadings } from "../project/readings.ts";
 import type { CommandName, Request } from "./arguments.ts";
 import { add, init, level, remove } from "./changes.ts";
-import { withKeptReadings } from "./readings.ts";
 import { backtest, check, doctor, list } from "./reports.ts";
 
 /** Resolves to the exit code. */

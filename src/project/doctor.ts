@@ -1,6 +1,7 @@
 /** Every reason why a rule is not running: in the hooks, in the rules files, and in how Pi and the bridge are set up. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { brokenLinks, rulesAbove } from "../../pi-bridge/lapses.ts";
 import { bridgeDir, extensionsDir, rulesFile, type Scope, SCOPES } from "../../pi-bridge/layout.ts";
 import type { RulesFile, StoredLevel } from "../../pi-bridge/rules/model.ts";
 import { VERSION } from "../../pi-bridge/version.ts";
@@ -16,6 +17,7 @@ export function diagnose(inventory: Inventory, observed: readonly Finding[], cwd
     ...inventory.hooks().flatMap((hook) => hook.findings),
     ...inventory.files().flatMap((file) => inRulesFile(inventory, file)),
     ...SCOPES.flatMap((scope) => [...misnamed(inventory, scope), ...ofBridge(inventory, scope)]),
+    ...hidden(inventory),
     ...untrusted(inventory),
     ...subfolders(inventory, cwd),
     ...changedInternals(inventory),
@@ -100,6 +102,14 @@ function missingBridge(inventory: Inventory, scope: Scope, init: string): Findin
 
 function holdsAnything({ rules, automations, storedLevels, problems }: RulesFile): boolean {
   return rules.length + automations.length + storedLevels.length + problems.length > 0;
+}
+
+function hidden(inventory: Inventory): Finding[] {
+  const { layout } = inventory;
+  return [
+    ...brokenLinks(layout).map((message) => error("broken-link", extensionsDir(layout, "project"), message)),
+    ...rulesAbove(layout).map((message) => warning("rules-above", anchorOf(inventory), message)),
+  ];
 }
 
 function untrusted(inventory: Inventory): Finding[] {

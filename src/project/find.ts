@@ -1,6 +1,7 @@
 import { hookName, type Scope } from "../../pi-bridge/layout.ts";
+import type { Problem } from "../../pi-bridge/protocol.ts";
+import { located } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
-import { unreadableRefusal } from "../authoring/rules-file.ts";
 import type { Inventory, ProjectRule, ValidRule } from "./inventory.ts";
 
 const MOST_NAMES = 20;
@@ -49,8 +50,12 @@ export function currentRule(inventory: Inventory, { name, kind, scope }: Project
 }
 
 function valid(rule: ProjectRule): ValidRule {
-  if (rule.kind === "invalid") throw unreadableRefusal(rule.fault);
+  if (rule.kind === "invalid") throw faulty(rule.fault);
   return rule;
+}
+
+function faulty(problem: Problem): Refusal {
+  return new Refusal(`${located(problem)} Fix that and try again.`);
 }
 
 function givenTwice({ name, file, line }: ProjectRule, twin: ProjectRule): Refusal {
@@ -62,7 +67,7 @@ function givenTwice({ name, file, line }: ProjectRule, twin: ProjectRule): Refus
 /** A rule in a broken file is not listed, and the fault is of more use than "no such rule". */
 function unreadable(inventory: Inventory, scope: Scope | undefined): Refusal | undefined {
   const broken = inventory.files().find((file) => file.unreadable && (!scope || file.scope === scope));
-  return broken?.unreadable && unreadableRefusal(broken.unreadable);
+  return broken?.unreadable && faulty(broken.unreadable);
 }
 
 function unknown(name: string, rules: ProjectRule[]): Refusal {

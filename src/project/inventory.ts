@@ -5,6 +5,7 @@ import { hookName, type Layout, type Scope, SCOPES } from "../../pi-bridge/layou
 import { LEVELS } from "../../pi-bridge/levels.ts";
 import type { SessionState } from "../../pi-bridge/protocol.ts";
 import {
+  alternatives,
   type Automation,
   type DeclaredRule,
   type RulesFile,
@@ -12,7 +13,6 @@ import {
 } from "../../pi-bridge/rules/model.ts";
 import { type Parse, readRulesFile } from "../../pi-bridge/rules/read.ts";
 import { Rulebook } from "../../pi-bridge/rules/rulebook.ts";
-import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { type Bridge, readBridge } from "../authoring/bridge.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";

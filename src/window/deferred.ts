@@ -8,7 +8,7 @@ import type { Draft } from "../authoring/drafts.ts";
 import { lintSource, type Readings } from "../authoring/hooks/scan.ts";
 import { parse } from "../authoring/hooks/source/parser.ts";
 import { PRESETS } from "../authoring/presets.ts";
-import { withKeptReadings } from "../cli/readings.ts";
+import { withKeptReadings } from "../project/readings.ts";
 import { Project } from "../project/project.ts";
 
 export { draftsForCall, draftsForPath } from "../authoring/drafts.ts";
@@ -38,9 +38,7 @@ export async function openProject(
   const readings: Readings = new Map();
   const project = new Project(layout, shipped, { readings, parse: cachedParse(cache) });
   // One that cannot be read fails again when it is listed, and says so there.
-  await withKeptReadings(cache, readings, project, () => project.read([]).then(() => 0)).catch(
-    () => undefined,
-  );
+  await withKeptReadings(cache, readings, project, () => project.read([])).catch(() => undefined);
   return project;
 }
 

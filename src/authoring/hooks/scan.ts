@@ -1,5 +1,5 @@
 /** Lists the rules of hand-written hooks, and what is wrong with them, from their source alone. */
-import { readFileSync } from "node:fs";
+import { readFileSync, type Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
 import { hookName } from "../../../pi-bridge/layout.ts";
@@ -86,11 +86,8 @@ export function lintSource(file: string, text: string): Finding[] {
   return read(file, hookName(file), () => text).findings;
 }
 
-function stampOf(files: string[]): string {
-  return files
-    .map(statOf)
-    .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`)
-    .join();
+function stampOf(files: (Stats | undefined)[]): string {
+  return files.map((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`).join();
 }
 
 /** File times are coarse, so a file written this recently can change again under the same stamp. */
@@ -98,7 +95,7 @@ const SETTLING_MS = 50;
 
 function readingOf(file: string, name: string, readings: Readings): Reading {
   const known = readings.get(file);
-  if (known?.name === name && known.stamp === stampOf(known.files)) return known;
+  if (known?.name === name && known.stamp === stampOf(known.files.map(statOf))) return known;
   const reading = read(file, name, () => readFileSync(file, "utf8"));
   readings.set(file, reading);
   return reading;
@@ -114,7 +111,8 @@ function read(file: string, name: string, load: () => string): Reading {
     const [rules, handlers, findings] = [rulesOf(outline, name), handlersOf(outline), lint(outline)];
     const { modules } = outline.tracer;
     const files = [...modules.read.keys()];
-    const isSure = !modules.lacksImport && files.every((each) => (statOf(each)?.ctimeMs ?? 0) < settledAt);
+    const stats = files.map(statOf);
+    const isSure = !modules.lacksImport && stats.every((each) => (each?.ctimeMs ?? 0) < settledAt);
     return {
       name,
       print: fingerprint(text),
@@ -122,7 +120,7 @@ function read(file: string, name: string, load: () => string): Reading {
       handlers,
       findings,
       files,
-      stamp: isSure ? stampOf(files) : "",
+      stamp: isSure ? stampOf(stats) : "",
     };
   } catch (error) {
     const findings = [failureFinding(file, withoutBom(text), error)];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, it } from "mocha";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
@@ -29,6 +29,18 @@ describe("why a rule is not running", () => {
   it("is nothing in a sound project", () => {
     assert.deepEqual(findings(sound()), []);
     assert.equal(stateOf(sound(), "wall"), "no Pi session is running");
+  });
+
+  it("is a .pi that links to nothing, or a package that hides the rules above it", () => {
+    const linked = new TestProject();
+    symlinkSync("gone", linked.path(".pi"));
+    assert.ok(findings(linked).includes("error broken-link .pi/extensions:1"));
+
+    const repository = sound().write(".git/HEAD", "").write(`app/${HOOK}`, GUARD);
+    const codes = open(Object.assign(repository, { root: repository.path("app") }))
+      .findings()
+      .map(({ code }) => code);
+    assert.ok(codes.includes("rules-above"));
   });
 
   it("is still told where the bridge's entry is not even text", () => {

@@ -2,9 +2,8 @@
 import type { Finding } from "../../finding.ts";
 import type { Handler } from "../reading/handler.ts";
 import { isCall, isMember, keyOf, propertyOf, withWrappers } from "../source/expressions.ts";
-import type { Frame } from "../source/frames.ts";
-import { textOf } from "../source/ranges.ts";
-import { nodesIn, parentOf } from "../source/syntax.ts";
+import { contains, textOf } from "../source/ranges.ts";
+import { type Node, nodesIn, parentOf, sourceOf } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import { findingAt, renaming, retyping } from "./findings.ts";
 
@@ -29,38 +28,40 @@ const FIELDS = new Map<string, Map<string, string>>(
 );
 
 export function fieldFindings(tracer: Tracer, { event, runs }: Handler): Finding[] {
-  const fields = FIELDS.get(event);
-  if (!fields) return [];
-  const inRun = (frame: Frame): Finding[] =>
-    nodesIn(frame.fn).flatMap((node) => {
-      const wrong = keyOf(node) ?? "";
-      const right = fields.get(wrong);
-      if (!right) return [];
-      const isPattern = node.type === "ObjectProperty" && parentOf(node)?.type === "ObjectPattern";
-      const read = isMember(node) ? node : isPattern ? node.value : undefined;
-      if (
-        !read ||
-        tracer.apiOf({ node: read.type === "AssignmentPattern" ? read.left : read, frame }) !==
-          `event.${wrong}`
-      )
-        return [];
-      // `event.input ?? event.args` is written to suit several releases.
-      const around = parentOf(withWrappers(node));
-      if (
-        around?.type === "LogicalExpression" &&
-        around.operator !== "&&" &&
-        nodesIn(around).some((other) => keyOf(other) === right)
-      )
-        return [];
-      const fix = { title: `Change to ${right}`, replacements: [renaming(node, right)] };
-      return findingAt(
-        node,
-        "wrong-field",
-        `A ${event} event has no "${wrong}", so this is always undefined. Use "${right}".`,
-        fix,
+  const sources = [...new Set(runs.map(({ fn }) => sourceOf(fn)))];
+  return [...(FIELDS.get(event) ?? [])].flatMap(([wrong, right]) => {
+    const readsField = (node: Node): boolean =>
+      runs.some(
+        (frame) =>
+          contains(frame.fn, node) && tracer.apiOf({ node: valueRead(node), frame }) === `event.${wrong}`,
       );
-    });
-  return runs.flatMap(inRun);
+    const message = `A ${event} event has no "${wrong}", so this is always undefined. Use "${right}".`;
+    return sources
+      .flatMap((source) => (new RegExp(`\\b${wrong}\\b`).test(source.text) ? source.nodes : []))
+      .filter((node) => keyOf(node) === wrong && readsField(node) && !hasFallback(node, right))
+      .map((node) =>
+        findingAt(node, "wrong-field", message, {
+          title: `Change to ${right}`,
+          replacements: [renaming(node, right)],
+        }),
+      );
+  });
+}
+
+/** The variable that a property of a pattern declares, or else the node itself. */
+function valueRead(node: Node): Node {
+  if (node.type !== "ObjectProperty" || parentOf(node)?.type !== "ObjectPattern") return node;
+  return node.value.type === "AssignmentPattern" ? node.value.left : node.value;
+}
+
+/** `event.input ?? event.args` is written to suit several releases. */
+function hasFallback(node: Node, right: string): boolean {
+  const around = parentOf(withWrappers(node));
+  return (
+    around?.type === "LogicalExpression" &&
+    around.operator !== "&&" &&
+    nodesIn(around).some((other) => keyOf(other) === right)
+  );
 }
 
 const FLAGS = ["abort", "cancel", "blocked", "deny"];

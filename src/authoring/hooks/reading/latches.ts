@@ -41,22 +41,18 @@ export function latchesOf(tracer: Tracer, site: Term, guards: (Test & Term)[]): 
       }),
     ),
   );
-  const counting = tests.filter(
-    ({ node }) => nodesIn(node).some(changesState) && !textOf(node).includes(">"),
-  );
-  return [
-    ...latches,
-    ...counting.map(({ node }) => node),
-    ...tests.flatMap((test) => latchesBehind(tracer, test)),
-  ];
+  return [...latches, ...tests.flatMap((test) => latchesBehind(tracer, test))];
 }
 
 /** An early exit guards every rule after it, so each is looked into once. */
 const behind = new WeakMap<Test, Node[]>();
 
-/** The latches within a helper such as `isFirstTime(path)`, which it sets on the way to the answer that a test wants. */
+/** The latches within a test: a count, or what a helper such as `isNew(path)` sets on the way to the answer wanted. */
 export function latchesBehind(tracer: Tracer, test: Test & Term): Node[] {
-  return remembered(behind, test, () => latchesInHelper(tracer, test));
+  return remembered(behind, test, () => {
+    const counts = nodesIn(test.node).some(changesState) && !textOf(test.node).includes(">");
+    return [...(counts ? [test.node] : []), ...latchesInHelper(tracer, test)];
+  });
 }
 
 function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): Node[] {
@@ -71,11 +67,15 @@ function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): N
   });
 }
 
+const changes = new WeakMap<Node, Node[]>();
+
 /** The statements that change lasting state, in the blocks around a node. */
 function changesAround(node: Node): Node[] {
-  return ancestorsOf(node)
-    .flatMap((parent) => statementsOf(parent) ?? [])
-    .filter((statement) => statement.type === "ExpressionStatement" && changesState(statement));
+  const changesIn = (block: Node): Node[] =>
+    statementsOf(block)?.filter(
+      (statement) => statement.type === "ExpressionStatement" && changesState(statement),
+    ) ?? [];
+  return ancestorsOf(node).flatMap((parent) => remembered(changes, parent, () => changesIn(parent)));
 }
 
 function changesState(node: Node): boolean {

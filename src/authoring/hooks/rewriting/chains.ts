@@ -57,18 +57,11 @@ export function skipsPast(
 /** Whether a later block has no test but that those before it did not fire, and so would take all that this one lets by. */
 export function isCatchAll({ passages }: Outline, { lead }: Passage, rival: Passage): boolean {
   const testsOf = ({ guards }: Guarded): Guard[] => guards.filter(({ concern }) => concern === "call");
-  const blocking = passages.flatMap((each) =>
-    each.level === "hard-block" && each !== rival
-      ? testsOf(each.lead)
-          .slice(0, 1)
-          .map(({ owner }) => owner)
-      : [],
-  );
+  const firesBlock = ({ owner }: Guard): boolean =>
+    !leadsThrough(owner, rival.lead) &&
+    passages.some((each) => each.level === "hard-block" && testsOf(each.lead)[0]?.owner === owner);
   const further = testsOf(rival.lead).filter(({ key }) => !lead.guards.some((own) => own.key === key));
-  return (
-    rival.level === "hard-block" &&
-    further.every(({ owner }) => blocking.includes(owner) && !leadsThrough(owner, rival.lead))
-  );
+  return rival.level === "hard-block" && further.every(firesBlock);
 }
 
 /**

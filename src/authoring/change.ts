@@ -17,7 +17,7 @@ export interface Move {
 export interface Change {
   /** One sentence that says what the change does and where it is written. */
   summary: string;
-  /** In the order of writing. The rule's own file comes last, after any bridge that it needs. */
+  /** In the order of writing. A bridge comes before the files that need it. */
   edits: FileEdit[];
   move?: Move | undefined;
   /** Whose running sessions must hear of it, and whether it is about a hook's level or about the bridge itself. */

@@ -74,6 +74,7 @@ async function whileLocked(paths: string[], work: () => void): Promise<void> {
 /** Gives the folder's real path. A recursive `mkdir` would report a read-only disk as a missing file. */
 function ensureFolder(path: string): string {
   if (!fs.existsSync(path) && dirname(path) !== path) {
+    if (fs.lstatSync(path, { throwIfNoEntry: false })) throw new Refusal(`${path} is a link to nothing.`);
     fs.accessSync(ensureFolder(dirname(path)), fs.constants.W_OK);
     fs.mkdirSync(path, { recursive: true });
   }

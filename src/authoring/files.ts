@@ -7,6 +7,8 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** The text of a file that is to be written back, with its byte order mark, or `undefined` if there is no file. */
 export function readText(file: string): string | undefined {
+  // Reading a pipe or a device would hang.
+  if (statOf(file)?.isFile() === false) throw new Refusal(`${file} is not a file, so it was left as it is.`);
   try {
     return utf8.decode(readFileSync(file));
   } catch (error) {

@@ -1,4 +1,5 @@
 /** The commands that write. */
+import { SCOPES } from "../../pi-bridge/layout.ts";
 import { LEVELS, parseLevel } from "../../pi-bridge/levels.ts";
 import { type Change, Conflict, isEmpty, Refusal } from "../authoring/change.ts";
 import { PRESETS } from "../authoring/presets.ts";
@@ -22,7 +23,16 @@ export async function init(project: Project, { scope = "project", json }: Reques
 }
 
 export async function remove(project: Project, { scope = "project", json }: Request): Promise<number> {
-  return report(await make(project, () => project.planRemoval(scope)), json);
+  const made = await make(project, () => project.planRemoval(scope));
+  for (const other of SCOPES) {
+    const bridge = project.bridge(other);
+    const command = bridge?.packaged
+      ? "pi remove"
+      : `hooklens remove${other === "personal" ? " --global" : ""}`;
+    if (bridge)
+      made.change.notes.push(`Pi still loads the bridge at ${bridge.file}, which \`${command}\` removes.`);
+  }
+  return report(made, json);
 }
 
 export async function add(
@@ -76,14 +86,14 @@ interface Made<C extends Change = Change> {
 async function make<C extends Change>(project: Project, plan: () => C): Promise<Made<C>> {
   let agreed = "";
   for (let attempt = 1; ; attempt++) {
-    const change = plan();
-    const others = change.alsoMoves.join(", ");
-    if (others && others !== agreed) {
-      warn(`This also moves ${others}.`);
-      if (!(await confirm("Go on?"))) throw new Refusal("Nothing was changed.");
-      agreed = others;
-    }
     try {
+      const change = plan();
+      const others = change.alsoMoves.join(", ");
+      if (others && others !== agreed) {
+        warn(`This also moves ${others}.`);
+        if (!(await confirm("Go on?"))) throw new Refusal("Nothing was changed.");
+        agreed = others;
+      }
       return { change, warnings: await project.apply(change) };
     } catch (error) {
       if (!(error instanceof Conflict) || attempt === MOST_ATTEMPTS) throw error;

@@ -1,5 +1,6 @@
 /** The commands that only read. */
 import { readFileSync } from "node:fs";
+import { brokenLinks } from "../../pi-bridge/lapses.ts";
 import { extensionsDir } from "../../pi-bridge/layout.ts";
 import type { Descriptor, Problem } from "../../pi-bridge/protocol.ts";
 import { located, messageOf, plural } from "../../pi-bridge/text.ts";
@@ -23,6 +24,7 @@ export async function list(project: Project, { scope, json }: Request): Promise<
   else print("There are no rules. `hooklens new` lists the presets.");
 
   for (const problem of project.rulesFiles.flatMap(({ problems }) => problems)) warn(shown(problem));
+  brokenLinks(project.layout).forEach(warn);
   for (const descriptor of unreachable) warn(unreached(descriptor).message);
   return project.rulesFiles.some(({ unreadable }) => unreadable) ? 2 : 0;
 }

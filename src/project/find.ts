@@ -2,7 +2,7 @@ import { hookName, type Scope } from "../../pi-bridge/layout.ts";
 import type { Problem } from "../../pi-bridge/protocol.ts";
 import { located } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
-import type { Inventory, ProjectRule, ValidRule } from "./inventory.ts";
+import { folded, type Inventory, type ProjectRule, type ValidRule } from "./inventory.ts";
 
 const MOST_NAMES = 20;
 
@@ -11,9 +11,9 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
   const inScope = (rule: ProjectRule): boolean => !scope || rule.scope === scope;
   const rules = inventory.rulesLike(name).filter(inScope);
   const exact = rules.filter((rule) => rule.name === name || `${rule.kind}:${rule.name}` === name);
-  const found = exact.length > 0 ? exact : rules.filter((rule) => isMeant(rule, name.toLowerCase()));
+  const found = exact.length > 0 ? exact : rules.filter((rule) => isMeant(rule, folded(name)));
   const [first = soleGroup(rules, name), second] = found;
-  if (!first) throw unreadable(inventory, scope) ?? unknown(name, inventory.rules().filter(inScope));
+  if (!first) throw unreadable(inventory, name, scope) ?? unknown(name, inventory.rules().filter(inScope));
   if (!second) return valid(first);
   if (found.some((rule) => rule.scope !== first.scope))
     throw new Refusal(
@@ -24,9 +24,9 @@ export function findRule(inventory: Inventory, name: string, scope: Scope | unde
   throw new Refusal(`Several rules are named ${name}. Choose one of ${choices.join(", ")}.`);
 }
 
-/** People type a name in any letter case, or give the hook's file. A broken hook answers for all its rules. */
+/** People type a name loosely, or give the hook's file. A broken hook answers for all its rules. */
 function isMeant({ name, kind }: ProjectRule, typed: string): boolean {
-  const own = name.toLowerCase();
+  const own = folded(name);
   if (kind === "invalid" && typed.startsWith(`${own}/`)) return true;
   return own === typed || (kind === "hook" && /\.[jt]s$/.test(typed) && own === hookName(typed));
 }
@@ -44,7 +44,7 @@ export function currentRule(inventory: Inventory, { name, kind, scope }: Project
   const [rule = named.find((each) => each.kind === "invalid"), twin] = named.filter(
     (each) => each.kind === kind,
   );
-  if (!rule) throw unreadable(inventory, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
+  if (!rule) throw unreadable(inventory, name, scope) ?? new Refusal(`The rule ${name} is no longer there.`);
   if (twin) throw givenTwice(rule, twin);
   return valid(rule);
 }
@@ -65,9 +65,11 @@ function givenTwice({ name, file, line }: ProjectRule, twin: ProjectRule): Refus
 }
 
 /** A rule in a broken file is not listed, and the fault is of more use than "no such rule". */
-function unreadable(inventory: Inventory, scope: Scope | undefined): Refusal | undefined {
+function unreadable(inventory: Inventory, name: string, scope: Scope | undefined): Refusal | undefined {
   const broken = inventory.files().find((file) => file.unreadable && (!scope || file.scope === scope));
-  return broken?.unreadable && faulty(broken.unreadable);
+  const hook = inventory.hooks().find((each) => each.name === name.split("/")[0]);
+  const problem = hook?.findings.find(({ code }) => code === "unreadable") ?? broken?.unreadable;
+  return problem && faulty(problem);
 }
 
 function unknown(name: string, rules: ProjectRule[]): Refusal {

@@ -114,8 +114,8 @@ export class Inventory {
 
   /** Every rule that could go by a name, and others. A hook's rules are named after it, so few hooks need parsing. */
   rulesLike(name: string): ProjectRule[] {
-    const typed = name.toLowerCase();
-    return this.#rulesWith([...this.#scan(({ file }) => typed.includes(hookName(file).toLowerCase()))]);
+    const typed = folded(name);
+    return this.#rulesWith([...this.#scan(({ file }) => typed.includes(folded(hookName(file))))]);
   }
 
   /** Whether Pi may load a scope's extensions. */
@@ -164,6 +164,11 @@ export class Inventory {
       ...rules.filter((rule) => inUse && isSelfGuard(rule)).map(fromDeclared),
     ];
   }
+}
+
+/** A name as it is compared: a keyboard and a file system may differ in letter case, and in how they spell an accent. */
+export function folded(name: string): string {
+  return name.normalize().toLowerCase();
 }
 
 function once<T>(read: () => T): () => T {

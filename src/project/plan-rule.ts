@@ -50,7 +50,11 @@ function levelEdits(inventory: Inventory, { kind, name, scope }: ProjectRule, le
 function planLevelOfHook(inventory: Inventory, rule: HookRule, level: Level): Change {
   const { name, scope } = rule;
   if (rule.level === level) return changeOf(`${name} is already at ${level}.`);
-  const { edits, store, alsoMoves, notes } = planHookLevel(inventory.hookOf(rule), rule, level);
+  const { edits, store, isSourceFirst, alsoMoves, notes } = planHookLevel(
+    inventory.hookOf(rule),
+    rule,
+    level,
+  );
   const stored = Object.keys(store).length > 0 ? [storeLevels(inventory, scope, store)] : [];
   const storing = Object.values(store).some(Boolean);
   const rules = rulesFile(inventory.layout, scope);
@@ -61,7 +65,10 @@ function planLevelOfHook(inventory: Inventory, rule: HookRule, level: Level): Ch
     ),
   ];
   const summary = `Set ${name} from ${rule.level} to ${level}: ${how.join(" and ")}.`;
-  const change = { ...changeOf(summary, [...stored, ...edits], notes), alsoMoves };
+  const change = {
+    ...changeOf(summary, isSourceFirst ? [...edits, ...stored] : [...stored, ...edits], notes),
+    alsoMoves,
+  };
   if (storing) return withBridge(inventory, scope, change);
   if (!inventory.hasBridge()) change.notes.push("With no bridge, a running Pi takes this only at /reload.");
   return change;

@@ -41,7 +41,8 @@ function repositoryOfWorkTree() {
 async function doesTheMainJob(prefix: string) {
   const project = guardedProject();
   const bin = join(prefix, "node_modules", ".bin", "hooklens");
-  const hooklens = (args: string) => execSync(`"${bin}" ${args}`, { cwd: project.root, env: project.env });
+  const hooklens = (args: string) =>
+    execSync(`"${bin}" ${args}`, { cwd: project.root, env: project.env, stdio: "pipe" });
   hooklens("init");
   const pi = await startPi(project);
   await pi.prompt([edit(PARSER, "one", "two")]);
@@ -53,7 +54,10 @@ async function doesTheMainJob(prefix: string) {
     ["notify ran", "hard-block blocked"],
   );
   assert.equal(project.read(PARSER), "two\n");
-  assert.match(project.read(HOOK), /block: true/);
+
+  hooklens("remove");
+  assert.deepEqual(readdirSync(project.extensions()), ["parser-guard.ts"]);
+  assert.equal((await runPi(project, [edit(PARSER, "two", "three")])).results[0].isError, true);
 }
 
 describe("installing", function () {

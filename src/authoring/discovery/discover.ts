@@ -30,7 +30,8 @@ export function discoverHooks(layout: Layout): { hooks: HookFile[]; bridges: Hoo
   const seen = new Set<string>();
   for (const { enabled, ...candidate } of candidates) {
     const file = realpathSync.native(candidate.file);
-    if (enabled && !seen.has(file)) found[isBridge(file) ? "bridges" : "hooks"].push({ ...candidate, file });
+    if (enabled && !seen.has(file))
+      found[[candidate.file, file].some(isBridge) ? "bridges" : "hooks"].push({ ...candidate, file });
     seen.add(file);
   }
   return found;

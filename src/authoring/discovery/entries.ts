@@ -51,10 +51,10 @@ export function entriesAt(path: string): string[] {
   return namesIn(path).flatMap((name) => {
     if (name.startsWith(".") || name === "node_modules") return [];
     const child = join(path, name);
-    const isFolder = statOf(child)?.isDirectory();
-    if (isFolder === undefined || isIgnored(name, isFolder)) return [];
-    if (isFolder) return folderEntries(child);
-    return /\.[jt]s$/.test(name) ? [child] : [];
+    const entry = statOf(child);
+    if (!entry || isIgnored(name, entry.isDirectory())) return [];
+    if (entry.isDirectory()) return folderEntries(child);
+    return entry.isFile() && /\.[jt]s$/.test(name) ? [child] : [];
   });
 }
 

@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import type { Adjustment } from "../../../pi-bridge/adjustment.ts";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
-import { blocks, type Level } from "../../../pi-bridge/levels.ts";
+import { blocks, type Level, rank } from "../../../pi-bridge/levels.ts";
 import type { StoredLevelSpec } from "../../../pi-bridge/rules/schema.ts";
-import { type FileEdit, Refusal } from "../change.ts";
+import { Conflict, type FileEdit, Refusal } from "../change.ts";
 import { withoutBom } from "../files.ts";
 import { type Outline, outlineOf, plainOutline } from "./reading/outline.ts";
 import type { Passage } from "./reading/passages.ts";
@@ -18,16 +18,18 @@ interface HookPlan {
   edits: FileEdit[];
   /** The entries of the rules file's `hooks` to set or remove. `hook` is absolute. */
   store: Record<string, StoredLevelSpec | undefined>;
+  /** A kill between the two files leaves the rule at its source's level, so the source is to be the stricter for longer. */
+  isSourceFirst: boolean;
   alsoMoves: string[];
   notes: string[];
 }
 
 export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPlan {
   if (!rule.levels.includes(level)) throw new Refusal(whyNot(rule, level));
-  if (level === rule.level) return { edits: [], store: {}, alsoMoves: [], notes: [] };
+  if (level === rule.level) return { edits: [], store: {}, isSourceFirst: false, alsoMoves: [], notes: [] };
   const before = readFileSync(hook.file, "utf8");
   if (fingerprint(before) !== hook.print)
-    throw new Refusal(`${hook.file} has changed since it was read. Try again.`);
+    throw new Conflict(`${hook.file} has changed since it was read. Try again.`);
 
   const { outline, obstacle } = sourceAt(hook, rule, level, withoutBom(before));
   const after = outline
@@ -56,6 +58,7 @@ export function planHookLevel(hook: Hook, rule: HookRule, level: Level): HookPla
   return {
     edits: after === before ? [] : [{ file: hook.file, before, after }],
     store,
+    isSourceFirst: rank(moved?.sourceLevel ?? level) > rank(rule.sourceLevel),
     alsoMoves: others.map(({ name }) => name),
     notes: [
       ...added.flatMap((adjustment) => notesOn(adjustment, obstacle)),

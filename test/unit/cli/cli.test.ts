@@ -6,6 +6,7 @@ import { describe, it } from "mocha";
 import { VERSION } from "../../../pi-bridge/version.ts";
 import { hooklens } from "../../support/cli.ts";
 import { TestProject } from "../../support/project.ts";
+import { hookWith } from "../hooks/workbench.ts";
 import { BRIDGE, fixture, GUARD, HOOK, RULES, wall } from "../project/samples.ts";
 
 const withWall = () => new TestProject({ "src/app.ts": "" }).withBridge().withRules({ rules: { wall } });
@@ -137,6 +138,19 @@ describe("the command line", () => {
     assert.match((await hooklens(project, "level wall off")).stderr, /hooklens\.jsonc is read-only/);
     assert.match((await hooklens(project, "level parser-guard off")).stderr, /parser-guard\.ts:\d+: /);
     assert.equal(project.read(HOOK), `${GUARD}}`);
+  });
+
+  it("moves several rules of one hook at once", async () => {
+    const words = ["one", "two", "three", "four", "five", "six"];
+    const rules = words.map((word) => `if (event.input.${word}) ctx.ui.notify("${word}", "warning");`);
+    const project = new TestProject({ [HOOK]: hookWith(rules.join("\n")) });
+    await Promise.all(words.map((word) => hooklens(project, `level parser-guard/${word} hard-block`)));
+    assert.equal(project.read(HOOK).match(/block: true/g).length, words.length);
+  });
+
+  it("finds a name whose accent the file system spells another way", async () => {
+    const project = new TestProject({ [".pi/extensions/façade.ts".normalize("NFD")]: GUARD });
+    assert.equal((await hooklens(project, "level façade off")).code, 0);
   });
 
   it("loses no change when many commands write one file at once", async () => {

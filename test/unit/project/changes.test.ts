@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { describe, it } from "mocha";
 import { isEmpty, reverse } from "../../../src/authoring/change.ts";
 import { draftsForCall, draftsForPath } from "../../../src/authoring/drafts.ts";
 import { PRESETS } from "../../../src/authoring/presets.ts";
 import { TestProject } from "../../support/project.ts";
+import { SHAPES } from "../hooks/shapes.ts";
 import { BRIDGE, GUARD, HOOK, open, RULES, wall } from "./samples.ts";
 
 async function setLevel(files: TestProject, name: string, level) {
@@ -76,6 +77,18 @@ describe("changing a level in the rules file", () => {
     assert.deepEqual(open(files).findings(), []);
     await setLevel(files, "parser-guard", "notify");
     assert.equal(files.read(RULES), '{\n  "version": 1 // ours\n}\n');
+  });
+
+  it("writes a hook and its stored level in the order in which a kill between them lowers nothing", async () => {
+    const project = open(new TestProject({ [HOOK]: SHAPES["once-by-count"].files["index.ts"] }).withBridge());
+    const written = async (level) => {
+      const change = project.planLevel(project.find("parser-guard"), level);
+      await project.apply(change);
+      return change.edits.map(({ file }) => extname(file));
+    };
+    await written("hard-block");
+    assert.deepEqual(await written("append-context"), [".ts", ".jsonc"]);
+    assert.deepEqual(await written("hard-block"), [".jsonc", ".ts"]);
   });
 
   it("finds a stored level's hook when the extensions folder is a link", async () => {

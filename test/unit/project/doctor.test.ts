@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, symlinkSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, it } from "mocha";
 import { fingerprint } from "../../../pi-bridge/hit.ts";
@@ -41,6 +41,13 @@ describe("why a rule is not running", () => {
       .findings()
       .map(({ code }) => code);
     assert.ok(codes.includes("rules-above"));
+  });
+
+  it("is nothing where the bridge's folder is a link to one of another name", () => {
+    const files = sound();
+    renameSync(join(files.extensions(), "hooklens"), files.path("vendored"));
+    symlinkSync(files.path("vendored"), join(files.extensions(), "hooklens"), "junction");
+    assert.deepEqual(findings(files), []);
   });
 
   it("is still told where the bridge's entry is not even text", () => {

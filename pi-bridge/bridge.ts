@@ -158,8 +158,8 @@ export class Bridge {
 
   #onEvent(name: string, event: unknown): void {
     const { policy, recorder, hits } = this.#shared;
-    policy.onEvent();
     const record = describeEvent(name, event, recorder.now());
+    policy.onEvent(record);
     recorder.add(record);
     this.guard.onEvent(record);
     if (name === "tool_execution_end" && record.callId) hits.onCallEnd(record.callId);

@@ -22,7 +22,7 @@ export class FollowedFile {
     this.#read = () => readRulesFile(layout, scope, parse);
   }
 
-  /** Whether the file has been touched since it was last asked. One `stat` on every call keeps this exact. */
+  /** Whether the file has been touched since it was last asked. A `stat` is exact, where a watcher lags. */
   touched(): boolean {
     const last = this.#stats;
     // Removing a link that leads nowhere is a change too.

@@ -1,4 +1,5 @@
 import type { Layout } from "../layout.ts";
+import type { EventRecord } from "../protocol.ts";
 import type { Parse } from "../rules/read.ts";
 import { Rulebook } from "../rules/rulebook.ts";
 import { entryAt } from "../shell/files/disk.ts";
@@ -10,6 +11,7 @@ import type { Trust } from "./trust.ts";
 import { weakenings } from "./weakening.ts";
 
 const MAX_ANNOUNCEMENT = 1000;
+const ONE_GO_MS = 5;
 
 /** The rules that a session ended with, for the one that takes its place. Only a global outlasts a reload. */
 const LAST_RULES = Symbol.for(`hooklens.lastRules ${VERSION}`);
@@ -31,7 +33,8 @@ export class Policy {
   readonly #project: FollowedFile;
   readonly #personal: FollowedFile;
   #book: Rulebook | undefined;
-  #isFresh = false;
+  /** When the disk was looked at, for as long as that look serves. */
+  #lookedAt = 0;
   #reported = new Set<string>();
 
   constructor({ layout, trust, terminal, parse }: Needs, onChange: () => void) {
@@ -50,16 +53,18 @@ export class Policy {
 
   /** The rules for the event that is under way. The disk is looked at once, however many handlers ask. */
   get forEvent(): Rulebook {
-    return this.#isFresh ? this.latest : this.current();
+    return this.#lookedAt > 0 ? this.latest : this.current();
   }
 
-  onEvent(): void {
-    this.#isFresh = false;
+  /** Pi judges the calls of one reply in one go, before it runs any. One look serves them, unless something waits. */
+  onEvent({ event, at }: EventRecord): void {
+    const isJudging = event === "tool_execution_start" || event === "tool_call";
+    if (!isJudging || Math.abs(at - this.#lookedAt) > ONE_GO_MS) this.#lookedAt = 0;
   }
 
   /** The rules as their files stand now. */
   current(): Rulebook {
-    this.#isFresh = true;
+    this.#lookedAt = Date.now();
     const project = this.#project.touched();
     const personal = this.#personal.touched();
     if (this.#book && !project && !personal) return this.#book;

@@ -47,7 +47,8 @@ function effectsOfOwn(call: Call, around: Surroundings): Effects | undefined {
 function fileAccesses({ tool, input }: Call, path: string, around: Surroundings): Access[] {
   return placesOf(path, around, tool !== "write").map((place): Access => {
     if (tool === "read") return { kind: "read", path: place };
-    if (tool !== "grep") return { kind: "write", path: place, text: () => textOf(tool, input) };
+    if (tool !== "grep")
+      return { kind: "write", path: place, inPlace: tool === "edit", text: () => textOf(tool, input) };
     const { glob } = input;
     const search = { globs: typeof glob === "string" && glob ? [glob] : [], hidden: true, ignored: false };
     return { kind: "read", path: place, tree: { accepts: searchFilter(place, search) } };

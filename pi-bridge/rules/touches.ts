@@ -39,7 +39,7 @@ export class Touches {
     const { host } = index.ground;
     const real = access.entry
       ? realEntry(host, path)
-      : realPath(host, path, access.kind === "read" && !access.ifPresent);
+      : realPath(host, path, !access.ifPresent && (access.kind === "read" || access.inPlace));
     const { matches, leads, holdsBase } = this.#lookUp(index, {
       real,
       spelled: path,

@@ -118,8 +118,10 @@ function start([first = NOTHING, second]: Value[], call: Call): Value {
   return { texts: [], output: command.analysis.joined(outputs) };
 }
 
-/** A line that is built up in branches has thousands of forms, and a few will do of those whose very program is not known. */
+/** A line that is built up in branches has thousands of forms, and a few will do of those with several unknown parts. */
 function commandLines(value: Value): string[] {
   let vague = 0;
-  return textsOf(value).filter((line) => !line.startsWith(UNKNOWN) || vague++ < MAX_VAGUE);
+  return textsOf(value).filter(
+    (line) => line.indexOf(UNKNOWN) === line.lastIndexOf(UNKNOWN) || vague++ < MAX_VAGUE,
+  );
 }

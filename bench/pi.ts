@@ -15,7 +15,7 @@ function prepare(contender, rules: number) {
   return { ...contender, project, entry: contender.setUp(project, rules), runs: [] };
 }
 
-async function runOnce({ name, project, entry, attached }, calls) {
+async function runOnce({ name, project, entry, attached }, calls, perTurn: number) {
   const folder = join(project.base, crypto.randomUUID());
   project.write(join(folder, "calls.json"), JSON.stringify(calls));
   const extensions = [join(import.meta.dirname, "probe.ts"), ...(entry ? [entry] : [])].flatMap((file) => [
@@ -34,7 +34,12 @@ async function runOnce({ name, project, entry, attached }, calls) {
     "-p",
     "go",
   ];
-  const env = { ...project.env, BENCH_DIR: folder, BENCH_WAIT: attached ? "1" : "" };
+  const env = {
+    ...project.env,
+    BENCH_DIR: folder,
+    BENCH_PER_TURN: String(perTurn),
+    BENCH_WAIT: attached ? "1" : "",
+  };
   const child = spawn(process.execPath, args, {
     cwd: project.root,
     env,
@@ -52,13 +57,13 @@ async function runOnce({ name, project, entry, attached }, calls) {
 }
 
 /** Each round has new calls and a new order. A first round, not counted, fills the caches that a user's would be. */
-async function race(contenders, { rules, rounds, seed, draw }) {
+async function race(contenders, { rules, rounds, seed, draw, perTurn = 10 }) {
   const field = contenders.map((contender) => prepare(contender, rules));
   for (let round = 0; round <= rounds; round++) {
     const script = draw(seed + round * 7919);
     for (const place of field.keys()) {
       const contender = field[(place + round) % field.length];
-      const figures = await runOnce(contender, script);
+      const figures = await runOnce(contender, script, perTurn);
       if (round > 0) contender.runs.push(figures);
     }
   }
@@ -99,12 +104,20 @@ export async function benchPi({ seed, rounds, scale }) {
   const run = (count) => (from) => callsFrom(from, count);
   const one = (isShell) => (from) => [callsFrom(from, 100).find(({ tool }) => (tool === "bash") === isShell)];
   const few = await race(CONTENDERS, { rules: 6, rounds, seed, draw: run(calls) });
+  const singly = await race(alone, {
+    rules: 6,
+    rounds: Math.ceil(rounds / 2),
+    seed,
+    draw: run(500),
+    perTurn: 1,
+  });
   const many = await race(alone, { rules: 500 * scale, rounds: Math.ceil(rounds / 4), seed, draw: run(500) });
   const onFile = await race(alone, { rules: 6, rounds: rounds * 3, seed, draw: one(false) });
   const onShell = await race(alone, { rules: 6, rounds: rounds * 3, seed, draw: one(true) });
   printTable([
     ["figure", ...CONTENDERS.map(({ name }) => name), "over the faster peer", "target"],
     row("median per call, 6 rules (ms)", "0.33", few, perCall(0.5)),
+    row("the same, one call a reply (ms)", "0.33", singly, perCall(0.5)),
     row(`median per call, ${500 * scale} rules (ms)`, "0.10", many, perCall(0.5)),
     row("p99 per call, 6 rules (ms)", "0.50", few, perCall(0.99)),
     row(`p99 per call, ${500 * scale} rules (ms)`, "0.50", many, perCall(0.99)),

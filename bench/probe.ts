@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fauxAssistantMessage, fauxProvider, fauxToolCall, Type } from "@earendil-works/pi-ai";
 import { AgentSession } from "@earendil-works/pi-coding-agent";
 
-const CALLS_PER_TURN = 10;
+const CALLS_PER_TURN = Number(process.env.BENCH_PER_TURN);
 const file = (name) => join(process.env.BENCH_DIR ?? "", name);
 
 export default function (pi) {

@@ -66,7 +66,7 @@ describe("Pi's terminal UI", () => {
     }
   });
 
-  it("keeps the reason and the choices of a soft block on a small screen, however long the call", async () => {
+  it("fits a soft block, however long the call, and the list of rules to a small screen", async () => {
     const project = projectWith({
       rules: { push: { when: { runs: "git push -f" }, level: "soft-block", message: "No.\n".repeat(40) } },
     });
@@ -74,6 +74,10 @@ describe("Pi's terminal UI", () => {
     const { child, shows } = startTerminal(project, script, "cols 80 rows 24");
     try {
       for (const text of ["runs git push --force", "Allow for this session", "Deny"]) await shows(text);
+      child.stdin.write("\u001b");
+      await shows("done");
+      child.stdin.write("/hooklens\r");
+      await shows("0 hits  This would change the rules that t…");
     } finally {
       child.kill();
       await once(child, "exit");

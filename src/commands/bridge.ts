@@ -4,10 +4,10 @@ import type { Scope } from "../../pi-bridge/layout.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import { type Change, Refusal } from "../authoring/change.ts";
 import type { Project } from "../project/project.ts";
+import { folderName } from "../views/files.ts";
 import { notify } from "../views/notify.ts";
 import { running, type Target } from "../views/target.ts";
 import { plain } from "../window/text.ts";
-import { nameOf } from "../window/wording.ts";
 import type { Context } from "./context.ts";
 import { choose, pickProject } from "./pick.ts";
 
@@ -25,7 +25,7 @@ export async function removeBridge({ projects, changes }: Context): Promise<void
   const { bridges } = projects;
   if (bridges.length === 0) throw new Refusal("There is no bridge to remove.");
   const { project, scope } = await choose("Bridge to remove", bridges, (bridge) => ({
-    label: bridge.scope === "project" ? nameOf(bridge.project) : "Personal",
+    label: bridge.scope === "project" ? folderName(bridge.project.layout.root) : "Personal",
     description: plain(dirname(bridge.file)),
   }));
   await changes.make(project, () => project.planRemoval(scope));

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { messageOf } from "../../pi-bridge/text.ts";
 import { type Change, isEmpty, Refusal, reverse } from "../authoring/change.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Project } from "../project/project.ts";
@@ -9,6 +10,7 @@ import { type Buttons, notify } from "../views/notify.ts";
 import { running } from "../views/target.ts";
 import type { Texts } from "../views/texts.ts";
 import type { Store } from "../window/store.ts";
+import { legible } from "../window/text.ts";
 
 interface Made {
   project: Project;
@@ -66,6 +68,9 @@ export class Changes {
         else if (change.alsoMoves.length > 0 && !cleared) cleared = await confirmNeighbours(change);
         else return { change, warnings: isEmpty(change) ? [] : await project.apply(change) };
       }
+    } catch (error) {
+      if (error instanceof vscode.CancellationError) throw error;
+      throw new Refusal(shortened(messageOf(error), project.layout.root), { cause: error });
     } finally {
       // A checkbox that was ticked in vain has to be drawn back too.
       await this.#store.projects.refresh();
@@ -116,8 +121,12 @@ async function confirmNeighbours({ alsoMoves, notes }: Change): Promise<true> {
   return true;
 }
 
-/** A modal dialog shows its text as it is. */
+/** A modal dialog reads no markup in its text. */
 async function confirm(message: string, detail: string, button: string): Promise<void> {
-  const answer = await vscode.window.showWarningMessage(message, { modal: true, detail }, button);
+  const answer = await vscode.window.showWarningMessage(
+    legible(message),
+    { modal: true, detail: legible(detail) },
+    button,
+  );
   if (answer !== button) throw new vscode.CancellationError();
 }

@@ -4,12 +4,13 @@ import { Refusal } from "../authoring/change.ts";
 import type { ProjectRule } from "../project/inventory.ts";
 import type { Project } from "../project/project.ts";
 import type { Session } from "../sessions/session.ts";
+import { folderName } from "../views/files.ts";
 import { CODICONS } from "../views/levels.ts";
 import type { Target } from "../views/target.ts";
 import type { ListedRule } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
-import { ago, dotted, nameOf } from "../window/wording.ts";
+import { dotted, standingOf } from "../window/wording.ts";
 
 /** An item that is `picked` starts out highlighted. Escape ends the command quietly, with a `CancellationError`. */
 export function pick<T>(
@@ -59,7 +60,7 @@ export async function pickRule(
     description: dotted(
       rule.level,
       rule.scope,
-      projects.all.length > 1 && rule.scope === "project" && nameOf(project),
+      projects.all.length > 1 && rule.scope === "project" && folderName(project.layout.root),
     ),
     detail: plain(rule.message),
   }));
@@ -71,7 +72,7 @@ export async function pickProject({ projects }: Store, { root }: Target): Promis
   return (
     named ??
     choose("Project", projects.all, (project) => ({
-      label: nameOf(project),
+      label: folderName(project.layout.root),
       description: plain(project.layout.root),
     }))
   );
@@ -82,8 +83,8 @@ export async function pickSession({ sessions }: Store, { sessionId }: Target): P
   if (named) return named;
   await sessions.ready;
   if (sessions.all.length === 0) throw new Refusal("Pi has not run in this workspace yet.");
-  return choose("Session", sessions.all, ({ title, link, activeAt }) => ({
-    label: `$(${link ? "pulse" : "history"}) ${plain(title, 80)}`,
-    description: link ? "live" : ago(activeAt),
+  return choose("Session", sessions.all, (session) => ({
+    label: `$(${session.link ? "pulse" : "history"}) ${plain(session.title, 80)}`,
+    description: standingOf(session),
   }));
 }

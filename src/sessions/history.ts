@@ -14,6 +14,7 @@ export interface Summary {
   cwd: string;
   file: string;
   startedAt: number;
+  forked: boolean;
   modifiedAt: number;
   name?: string | undefined;
   firstPrompt?: string | undefined;
@@ -107,6 +108,7 @@ export class History {
       cwd: header.cwd,
       file,
       startedAt: header.at,
+      forked: header.forked,
       modifiedAt: 0,
     };
     const hits = await skim(reader, summary);

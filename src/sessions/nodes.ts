@@ -97,10 +97,10 @@ export interface Gist {
   nodes: number;
   /** The nodes that are events or handler runs. */
   records: number;
-  /** The tools called, in order. A call that a tool makes is not among them. */
-  tools: string;
+  /** The tools called, each once, in order. */
+  tools: readonly string[];
   blocked: boolean;
-  /** These three are the weightiest that any handler did. A verdict that a stored level waived does not count. */
+  /** The strictest that any handler was. A verdict that a stored level waived does not count. */
   level: Level;
   threw: boolean;
   rewrote: boolean;
@@ -108,24 +108,30 @@ export interface Gist {
 
 export function gistOf(node: LifecycleNode): Gist {
   if (node.kind === "turn" && node.packed) return node.packed;
-  const all = gather(node, []);
-  const runs = all.filter((each) => each.kind === "handler").map(({ record }) => record);
-  const calls = node.kind === "turn" ? node.children.filter((child) => child.kind === "call") : [];
-  return {
-    nodes: all.length,
-    records: runs.length + all.filter(({ kind }) => kind === "event").length,
-    tools: [...new Set(calls.map(({ tool }) => tool))].join(", "),
-    blocked: calls.some(({ outcome }) => outcome === "blocked"),
-    level: strictest(runs.map(levelOf)),
-    threw: runs.some(({ threw }) => threw),
-    rewrote: runs.some(({ rewrote }) => rewrote),
+  const run = node.kind === "handler" ? node.record : undefined;
+  const own: Gist = {
+    nodes: 1,
+    records: Number(node.kind === "event" || node.kind === "handler"),
+    tools: node.kind === "call" ? [node.tool] : [],
+    blocked: node.kind === "call" && node.outcome === "blocked",
+    level: run ? levelOf(run) : "off",
+    threw: run?.threw !== undefined,
+    rewrote: run?.rewrote !== undefined,
   };
+  return node.kind === "handler" ? own : node.children.map(gistOf).reduce(sum, own);
 }
 
-function gather(node: LifecycleNode, all: LifecycleNode[]): LifecycleNode[] {
-  all.push(node);
-  if (node.kind !== "handler") for (const child of node.children) gather(child, all);
-  return all;
+function sum(a: Gist, b: Gist): Gist {
+  const others = b.tools.filter((tool) => !a.tools.includes(tool));
+  return {
+    nodes: a.nodes + b.nodes,
+    records: a.records + b.records,
+    tools: others.length > 0 ? a.tools.concat(others) : a.tools,
+    blocked: a.blocked || b.blocked,
+    level: strictest([a.level, b.level]),
+    threw: a.threw || b.threw,
+    rewrote: a.rewrote || b.rewrote,
+  };
 }
 
 function levelOf({ blocked, said = [] }: HandlerRecord): Level {

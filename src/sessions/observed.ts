@@ -1,4 +1,6 @@
 /** Findings that only a running session can show. Those that the source alone shows are the scan's. */
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { hookName } from "../../pi-bridge/layout.ts";
 import { blocks } from "../../pi-bridge/levels.ts";
 import { DECLARED_RULES } from "../../pi-bridge/protocol.ts";
@@ -43,6 +45,7 @@ export function observedFindings(links: readonly Link[], hooks: readonly Hook[])
         inputChanged(site, sites),
       ]),
       ...shadowedDeclared(link, blocked),
+      ...stillLoaded(link),
     ].filter((finding) => finding !== undefined);
   });
   return [...new Map(findings.map((each) => [`${each.code} ${each.line} ${each.file}`, each])).values()];
@@ -65,6 +68,14 @@ function sitesIn({ state, observer }: Link, hooks: readonly Hook[]): Site[] {
 
 function warning(code: string, { file, line }: Pick<Finding, "file" | "line">, message: string): Finding {
   return { code, severity: "warning", file, line, message };
+}
+
+/** As after a switch of branch. With no file, the hook has no rules to list, and yet it goes on firing. */
+function stillLoaded({ state }: Link): Finding[] {
+  const message = "This hook's file is gone, but a running Pi keeps it until it reloads.";
+  return state.hooks
+    .filter(({ file }) => isAbsolute(file) && !existsSync(file))
+    .map(({ file }) => warning("still-loaded", { file, line: 1 }, message));
 }
 
 function threw(site: Site): Finding | undefined {

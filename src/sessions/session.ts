@@ -19,12 +19,16 @@ export class Session {
   startedAt = Date.now();
   /** When it last did anything. */
   activeAt = 0;
+  /** A fork has its parent's first prompt, and so often its title. */
+  forked = false;
 
   #name: string | undefined;
   #firstPrompt: string | undefined;
   /** Two Pi processes can have one session open, and a reload's new link can overtake the old one's end. */
   readonly #links = new Set<Link>();
   readonly #hits = new Map<string, Hit>();
+  /** For each hit whose question is open, the token of the bridge that asked it. */
+  readonly #askers = new Map<string, string>();
   #trace: Trace | undefined;
 
   constructor(id: string, cwd: string) {
@@ -49,7 +53,7 @@ export class Session {
 
   /** The ids of the hits whose question has had no answer. */
   get unanswered(): string[] {
-    return [...this.#hits.values()].filter(({ outcome }) => outcome === "waiting").map(({ id }) => id);
+    return [...this.#askers.keys()];
   }
 
   /** For a past session, this and `timeline`, `tally` and `dropped` are empty until `load`. */
@@ -100,7 +104,7 @@ export class Session {
   /** Resolves once the snapshot is in the tree. */
   join(link: Link, snapshot: Snapshot): Promise<void> {
     this.#links.add(link);
-    this.#note(snapshot);
+    this.#note(link, snapshot);
     this.startedAt = Math.min(this.startedAt, snapshot.records[0]?.at ?? Infinity);
     // The bridge's account of the same time is the fuller one.
     if (this.#trace?.overlaps(snapshot)) this.#trace = undefined;
@@ -108,7 +112,7 @@ export class Session {
   }
 
   update(link: Link, update: Update): void {
-    this.#note(update);
+    this.#note(link, update);
     this.#traced.add(link.descriptor.token, update.records);
   }
 
@@ -118,9 +122,10 @@ export class Session {
     if (!this.link) await this.#traced.finish(undefined);
   }
 
-  summarise({ file, startedAt, modifiedAt, name, firstPrompt }: Summary): void {
+  summarise({ file, startedAt, forked, modifiedAt, name, firstPrompt }: Summary): void {
     this.file = file;
     this.startedAt = startedAt;
+    this.forked = forked;
     this.activeAt = Math.max(this.activeAt, modifiedAt);
     this.#firstPrompt = firstPrompt ?? this.#firstPrompt;
     if (!this.link) this.#name = name;
@@ -141,13 +146,18 @@ export class Session {
     if (lost > 0) this.#traced.missed = lost;
   }
 
-  /** A question that was open when its session ended was never answered, and its call never ran. */
+  /** A question that was open when its Pi ended was never answered, and its call never ran. A resume changes nothing. */
   #asItStands(hit: Hit): Hit {
-    const abandoned = hit.outcome === "waiting" && !this.link;
-    return abandoned ? { ...hit, outcome: "blocked", answer: { choice: "aborted" } } : hit;
+    if (hit.outcome !== "waiting") return hit;
+    const open = [...this.#links].some(({ descriptor }) => descriptor.token === this.#askers.get(hit.id));
+    return open ? hit : { ...hit, outcome: "blocked", answer: { choice: "aborted" } };
   }
 
-  #note({ state, records }: Update): void {
+  #note({ descriptor }: Link, { state, records, hits }: Update): void {
+    for (const { id, outcome } of hits) {
+      if (outcome === "waiting") this.#askers.set(id, descriptor.token);
+      else this.#askers.delete(id);
+    }
     if (state) {
       this.file = state.file;
       this.#name = state.name;

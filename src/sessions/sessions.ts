@@ -132,8 +132,8 @@ export class Sessions extends EventEmitter<SessionsEvents> {
         // Its folder may have left the workspace while this was on its way.
         if (!session || !this.#sessions.has(session.id)) return;
         const { title } = session;
-        this.#takeHits(session, update.hits);
         session.update(link, update);
+        this.#takeHits(session, update.hits);
         if (update.state || session.title !== title) this.emit("sessions");
         if (update.records.length > 0) this.#traced(session);
         if (link.observer.takeNews()) this.emit("observed");
@@ -160,10 +160,10 @@ export class Sessions extends EventEmitter<SessionsEvents> {
 
   #grown(summary: Summary, hits: Hit[]): void {
     const session = this.#session(summary);
-    const { title, link } = session;
+    const { title, forked, link } = session;
     session.summarise(summary);
     this.#takeHits(session, hits);
-    if (!link || session.title !== title) this.emit("sessions");
+    if (!link || session.title !== title || session.forked !== forked) this.emit("sessions");
     if (!link) this.emit("lifecycle", session);
   }
 

@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import { inSlices } from "../window/throttle.ts";
-import { keyOf, uriOf } from "./files.ts";
+import { documentOf, keyOf, uriOf } from "./files.ts";
 
 /** Remembers what was last drawn on each file, because all that is sent to VS Code's window costs it a redraw. */
 export class Drawn<T> {
@@ -18,7 +18,8 @@ export class Drawn<T> {
     await inSlices(files.values(), (file) => {
       const value = draw(file);
       if (value === undefined) return;
-      const [uri, looks] = [uriOf(file), JSON.stringify(value)];
+      // An edit moves what is drawn in a document, so it counts as new after one.
+      const [uri, looks] = [uriOf(file), JSON.stringify([documentOf(file)?.version, value])];
       if (before.get(uri.fsPath)?.looks !== looks) changes.push([uri, value]);
       this.#last.set(uri.fsPath, { uri, looks });
     });

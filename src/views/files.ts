@@ -1,9 +1,9 @@
 /** Hits and rules name real paths, while a window may have opened the same files through a link. */
-import { statSync } from "node:fs";
-import { sep } from "node:path";
+import { basename, sep } from "node:path";
 import * as vscode from "vscode";
-import { realPath } from "../authoring/files.ts";
+import { realPath, statOf } from "../authoring/files.ts";
 import { foldName, pathWithin } from "../sessions/workspace.ts";
+import { plain } from "../window/text.ts";
 
 const keys = new WeakMap<object, string>();
 
@@ -38,18 +38,19 @@ export function shortPath(file: string): string {
   return vscode.workspace.asRelativePath(uriOf(file));
 }
 
+/** A project or a working directory, as the Explorer names it. */
+export function folderName(folder: string): string {
+  const open = vscode.workspace.workspaceFolders?.find((each) => keyOf(each) === keyOf(folder));
+  return plain(open?.name ?? basename(folder), 40);
+}
+
 /** A sentence with the paths in it made relative to `root`. */
 export function shortened(sentence: string, root: string): string {
   return sentence.replaceAll(root + sep, "");
 }
 
 export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    // The agent can name any path, such as one below a file or one that is too long.
-    return false;
-  }
+  return statOf(path)?.isFile() ?? false;
 }
 
 /** Opens a file at a line, counted from 0. */

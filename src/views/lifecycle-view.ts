@@ -1,5 +1,4 @@
 /** session > prompt > turn > call > event > handler, live. */
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import { EVENTS, isEventName } from "../../pi-bridge/events.ts";
 import { DECLARED_RULES } from "../../pi-bridge/protocol.ts";
@@ -24,9 +23,9 @@ import {
 } from "../window/lifecycle-wording.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
-import { ago, dotted } from "../window/wording.ts";
+import { dotted, standingOf } from "../window/wording.ts";
 import { card, facts, quoted } from "./cards.ts";
-import { shortPath } from "./files.ts";
+import { folderName, shortPath } from "./files.ts";
 import { iconOf, warningIcon } from "./levels.ts";
 import { running, traits } from "./target.ts";
 import { branch, type Row, Tree } from "./tree.ts";
@@ -50,8 +49,8 @@ export function showLifecycle({ sessions, projects }: Store): vscode.Disposable 
       label: plain(session.title, 80),
       description: dotted(
         link?.state.reloadQueued && "reloads when idle",
-        link ? "live" : ago(session.activeAt),
-        projects.all.length > 1 && plain(basename(cwd)),
+        standingOf(session),
+        projects.all.length > 1 && folderName(cwd),
       ),
       iconPath: link ? new vscode.ThemeIcon("pulse", new vscode.ThemeColor("charts.green")) : icon("history"),
       contextValue: traits({ session: true, live: link }),
@@ -124,7 +123,7 @@ function droppedRows({ dropped }: Session): Row[] {
 function promptRow(node: PromptNode): Row {
   return {
     label: plain(node.text, 80) || "Prompt",
-    description: describeSpan(node),
+    description: dotted(gistOf(node).blocked && "blocked", describeSpan(node)),
     iconPath: icon("account"),
   };
 }
@@ -133,7 +132,7 @@ function turnRow(node: TurnNode): Row {
   const { blocked, tools } = gistOf(node);
   return {
     label: `Turn ${node.number}`,
-    description: dotted(blocked && "blocked", plain(tools, 60), describeSpan(node)),
+    description: dotted(blocked && "blocked", plain(tools.join(", "), 60), describeSpan(node)),
     iconPath: node.end === undefined ? icon("loading~spin") : (iconOfDeeds(node) ?? icon("check")),
   };
 }

@@ -5,7 +5,7 @@ import type { Descriptor } from "../../pi-bridge/protocol.ts";
 import { compareVersions, VERSION } from "../../pi-bridge/version.ts";
 import type { Project } from "../project/project.ts";
 import type { Store } from "../window/store.ts";
-import { nameOf } from "../window/wording.ts";
+import { folderName } from "./files.ts";
 import { bridgeFix } from "./findings.ts";
 import { notify } from "./notify.ts";
 import { running } from "./target.ts";
@@ -34,7 +34,7 @@ function offerBridge({ projects, memory }: Store, isNew: (offer: string) => bool
     const missing = finding.code === "bridge-missing";
     if (!fix || (missing && !hasRules) || memory.get(offer, false) || !isNew(offer)) continue;
     const message = missing
-      ? `Pi has rules in ${nameOf(project)}. Install the Hooklens bridge to see them fire.`
+      ? `Pi has rules in ${folderName(project.layout.root)}. Install the Hooklens bridge to see them fire.`
       : `The Hooklens bridge is older than the extension (${VERSION}).`;
     notify("info", message, {
       [fix.title]: running(fix.command, fix.target),

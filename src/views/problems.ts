@@ -93,6 +93,6 @@ function problemOf(mark: Mark, document: vscode.TextDocument | undefined): Probl
   const range = new vscode.Range(start, start);
   const diagnostic = new vscode.Diagnostic(range, messageOf(mark), vscode.DiagnosticSeverity.Warning);
   diagnostic.source = "Hooklens";
-  diagnostic.code = mark.hit.rule;
+  diagnostic.code = plain(mark.hit.rule, 60);
   return { mark, diagnostic };
 }

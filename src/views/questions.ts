@@ -3,13 +3,13 @@
  * a quick pick would take the keyboard, so that a stray Enter could allow a call. A progress notification with links
  * has neither fault.
  */
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Question } from "../../pi-bridge/protocol.ts";
 import { clip } from "../../pi-bridge/text.ts";
 import type { Session } from "../sessions/session.ts";
 import { beforeLinks, commandLink, plain } from "../window/text.ts";
 import { dotted } from "../window/wording.ts";
+import { folderName } from "./files.ts";
 import { notify } from "./notify.ts";
 import type { Texts } from "./texts.ts";
 
@@ -104,7 +104,7 @@ export class Questions implements vscode.Disposable {
 }
 
 function askerOf({ cwd }: Session): string {
-  return `Pi in ${plain(basename(cwd), 40)} asks:`;
+  return `Pi in ${folderName(cwd)} asks:`;
 }
 
 function textOf({ title, detail }: Question): string {

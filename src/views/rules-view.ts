@@ -1,13 +1,14 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { SCOPES } from "../../pi-bridge/layout.ts";
+import { liesIn } from "../sessions/workspace.ts";
 import type { ListedFinding, ListedRule } from "../window/projects.ts";
 import { levelAbove, levelBelow } from "../window/record.ts";
 import type { Store } from "../window/store.ts";
 import { plain } from "../window/text.ts";
-import { dotted, fullRecord, hitCount, nameOf } from "../window/wording.ts";
+import { dotted, fullRecord, hitCount } from "../window/wording.ts";
 import { card, quoted, ruleCard } from "./cards.ts";
-import { shortened, shortPath } from "./files.ts";
+import { folderName, shortened, shortPath } from "./files.ts";
 import { bridgeFix } from "./findings.ts";
 import { iconOf, warningIcon } from "./levels.ts";
 import { ruleTraits, running, traits } from "./target.ts";
@@ -43,12 +44,13 @@ export function showRules(store: Store): vscode.Disposable {
     );
     return [...byOwner].map(([project, own]) => {
       const id = project?.layout.root ?? "personal";
-      return { id, label: project ? nameOf(project) : "Personal", ...branch(true, () => list(id, own)) };
+      return { id, label: project ? folderName(id) : "Personal", ...branch(true, () => list(id, own)) };
     });
   }
 
   function findingRows(findings: ListedFinding[]): Row[] {
-    const rows = (): Row[] => tree.page("findings", findings, findingRow);
+    const rows = (): Row[] =>
+      tree.page("findings", findings, (each) => findingRow(each, projects.all.length > 1));
     if (findings.length <= 3) return rows();
     return [
       {
@@ -82,15 +84,18 @@ function firstRuleRow(): Row {
   };
 }
 
-function findingRow({ project, finding }: ListedFinding): Row {
-  const { file, line, severity } = finding;
-  const message = shortened(finding.message, project.layout.root);
+function findingRow({ project, finding }: ListedFinding, namesProject: boolean): Row {
+  const { code, file, line, severity } = finding;
+  const { root } = project.layout;
   const fix = bridgeFix(project, finding);
+  // The row itself does what a message tells the command line's users to run.
+  const message = shortened(fix ? finding.message.replace(/ Run `.*/, "") : finding.message, root);
+  const open = code === "still-loaded" ? running("reloadPi") : running("openPlace", { file, line });
   return {
     label: fix?.title ?? plain(basename(file)),
-    description: plain(message),
+    description: dotted(namesProject && liesIn(root, file) && folderName(root), plain(message)),
     iconPath: warningIcon(severity),
-    click: fix ? running(fix.command, fix.target) : running("openPlace", { file, line }),
+    click: fix ? running(fix.command, fix.target) : open,
     explain: () => card([quoted(message), quoted(`${shortPath(file)}:${line}`)]),
   };
 }

@@ -1,13 +1,11 @@
 /** How levels, hits and records are put into words, the same in every view. */
-import { basename } from "node:path";
 import type { Answer, Hit } from "../../pi-bridge/hit.ts";
 import type { Level } from "../../pi-bridge/levels.ts";
 import { alternatives } from "../../pi-bridge/rules/model.ts";
 import { plural } from "../../pi-bridge/text.ts";
 import type { ProjectRule } from "../project/inventory.ts";
-import type { Project } from "../project/project.ts";
+import type { Session } from "../sessions/session.ts";
 import type { RuleRecord } from "./record.ts";
-import { plain } from "./text.ts";
 
 const EFFECTS: Readonly<Record<Level, string>> = {
   off: "The call runs, and nobody is told.",
@@ -59,8 +57,8 @@ export function subjectOf({ call, event }: Hit): string {
   return call ? `${call.tool} ${call.summary}` : event;
 }
 
-export function nameOf({ layout }: Project): string {
-  return plain(basename(layout.root));
+export function standingOf({ link, activeAt, forked }: Session): string {
+  return dotted(link ? "live" : ago(activeAt), forked && "fork");
 }
 
 export function ago(at: number, now = Date.now()): string {

@@ -46,10 +46,15 @@ describe("hits in the editor", () => {
     ];
     await runPi(project, [{ tool: "edit", input: { path: "notes/follow.txt", edits } }]);
     await see(code.editor.marks, ["one ⟵ Careful.", "three ⟵ Careful."]);
+    await see(code.editor.squiggled, ["one", "three"]);
 
     project.write("notes/follow.txt", `new first line\n${project.read("notes/follow.txt")}new last line\n`);
     await see(code.editor.lines, /new first line/);
     await see(code.editor.marks, ["one ⟵ Careful.", "three ⟵ Careful."]);
+    // A reload slides the squiggles, also where the marks stay on their lines.
+    project.write("notes/follow.txt", project.read("notes/follow.txt").replace(/(first|last) line/g, "line"));
+    await seeNo(code.editor.lines, /first line/);
+    await see(code.editor.squiggled, ["one", "three"]);
   });
 
   it("stays on its line while the user types above it and in it", async () => {

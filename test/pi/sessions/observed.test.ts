@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, it } from "mocha";
@@ -46,7 +46,7 @@ async function placesAfter(project: TestProject, steps) {
 describe("findings at run time", () => {
   afterEach(stopAllPi);
 
-  it("points at the line that threw, until the hook is edited", async () => {
+  it("points at the line that threw, until the hook is edited, and says when its file is gone", async () => {
     const project = projectWith({ broken: hook("", "event.input.nothing.length;") });
     assert.deepEqual(await placesAfter(project, [write("a"), write("b")]), ["threw broken.ts:4"]);
     assert.match(
@@ -55,6 +55,9 @@ describe("findings at run time", () => {
     );
     project.write(".pi/extensions/broken.ts", hook(""));
     assert.deepEqual(await findingsIn(project), []);
+    rmSync(project.extensions(), { recursive: true });
+    const gone = (await findingsIn(project)).map(({ code, file }) => `${code} ${basename(file)}`);
+    assert.deepEqual(gone, ["still-loaded broken.ts"]);
   });
 
   it("finds a slow handler, and not one that waits for a person", async () => {

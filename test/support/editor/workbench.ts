@@ -142,6 +142,19 @@ class TextEditor {
     return marks.map(readable);
   };
 
+  /** The code of each line that has a warning's squiggle. */
+  squiggled = () =>
+    this.#editor.evaluate((editor) =>
+      [...editor.querySelectorAll<HTMLElement>(".view-overlays > div:has(.squiggly-warning)")]
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map(
+          ({ offsetTop }) =>
+            [...editor.querySelectorAll<HTMLElement>(".view-line")].find(
+              (line) => line.offsetTop === offsetTop,
+            ).textContent,
+        ),
+    );
+
   /** The levels of the icons in the gutter. */
   gutter = () =>
     this.#editor

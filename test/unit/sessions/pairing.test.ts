@@ -118,7 +118,7 @@ describe("pairing", () => {
     assert.ok(outline(session.lifecycle.children).some((line) => line.includes("guard.ts")));
   });
 
-  it("replaces a waiting hit with its answer, and gives up on one whose session ends", async () => {
+  it("replaces a waiting hit with its answer, and gives up for good on one whose Pi ends", async () => {
     const pi = await bridge().listen();
     const sessions = open();
     await paired(sessions);
@@ -132,6 +132,9 @@ describe("pairing", () => {
     await eventually(() => outcomes() === "waiting,ran");
     pi.close();
     await eventually(() => outcomes() === "blocked,ran");
+    await bridge({ id: pi.state.id }).listen();
+    await paired(sessions);
+    assert.equal(outcomes(), "blocked,ran");
   });
 
   it("never takes a revision back, when an earlier account of the hit comes late", async () => {

@@ -67,7 +67,7 @@ describe("the run report", () => {
   });
 
   it("shows hostile text as text", () => {
-    const text = `"'></title><img src=x>`;
+    const text = `"'></title><img src=x>\u202e\x1b`;
     const records = [
       ...turn("a"),
       start("x", text, text),
@@ -80,7 +80,7 @@ describe("the run report", () => {
       { tools: { [text]: 1 }, sections: { [text]: 1 } },
       text,
     );
-    assert.doesNotMatch(page, /<img|"'>/);
+    assert.doesNotMatch(page, /<img|"'>|\u202e/);
     assert.ok(page.includes("&#34;&#39;&#62;&#60;/title&#62;&#60;img src=x&#62;"));
   });
 

@@ -15,6 +15,7 @@ import {
 import type { Announcement } from "./descriptors.ts";
 import { Observer } from "./observer.ts";
 import { isSnapshot, isUpdate } from "./shapes.ts";
+import { ownTurn } from "./turns.ts";
 
 /** A larger message closes the link. A snapshot of 50,000 hits takes about half of this. */
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
@@ -57,6 +58,11 @@ export class Link {
   ): Promise<Link> {
     if (socket.destroyed) throw new Error("The session closed before it was greeted.");
     const channel = openChannel<BridgeRequests, ClientRequests>(socket, MAX_MESSAGE_BYTES);
+    // Else all that every session had sent during one stall would be parsed in a single turn, and make the next.
+    socket.on("data", () => {
+      socket.pause();
+      void ownTurn().then(() => socket.resume());
+    });
     const opening = channel.request("hello", {
       ...greeting,
       token: announcement.descriptor.token,

@@ -1,13 +1,10 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { isStreaming } from "../../pi-bridge/events.ts";
 import type { Snapshot, TraceRecord } from "../../pi-bridge/protocol.ts";
 import { EntryReader } from "./entry-reader.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { Replay } from "./replay.ts";
 import { Timeline } from "./timeline.ts";
-
-/** A snapshot goes into the tree this many records at a time, so that the editor stays responsive. */
-const SLICE_RECORDS = 2000;
+import { inSlices } from "./turns.ts";
 
 /**
  * What happened in a session, in order and once: a bridge's records where there are any, and the session file's
@@ -49,10 +46,7 @@ export class Trace {
     this.add(token, unseen);
     return this.#inTurn(async () => {
       if (state.file) await this.#read(state.file, after, Math.floor(unseen[0]?.at ?? after));
-      while (held.length > 0) {
-        await nextTurn();
-        for (const record of held.splice(0, SLICE_RECORDS)) this.#apply(record, false);
-      }
+      while (held.length > 0) await inSlices(held.splice(0), (record) => this.#apply(record, false));
       if (this.#held === held) this.#held = undefined;
     });
   }

@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import { inSlices } from "../window/throttle.ts";
+import { inSlices } from "../sessions/turns.ts";
 import { documentOf, keyOf, uriOf } from "./files.ts";
 
 /** Remembers what was last drawn on each file, because all that is sent to VS Code's window costs it a redraw. */

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Hit, Place, Span } from "../../pi-bridge/hit.ts";
 import { rank } from "../../pi-bridge/levels.ts";
 import { realPath } from "../authoring/files.ts";
+import { inSlices } from "../sessions/turns.ts";
 import { pathWithin } from "../sessions/workspace.ts";
 import { type LineRange, Lines, Tracker } from "../window/anchors.ts";
 import type { ListedHit } from "../window/hit-log.ts";
@@ -44,9 +45,8 @@ export class Marks implements vscode.Disposable {
   readonly #store: Store;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
-  readonly #announce = throttled(REST_MS, () => {
-    if (this.#stale) this.#files = this.#collect();
-    this.#stale = false;
+  readonly #announce = throttled(REST_MS, async () => {
+    if (this.#stale) this.#files = await this.#collect();
     if (this.#files.size > 0) this.#disk ??= watchDisk(this.#announce);
     this.#changed.fire();
   });
@@ -80,13 +80,13 @@ export class Marks implements vscode.Disposable {
     );
   }
 
-  newest(count: number): ListedHit[] {
-    const found: ListedHit[] = [];
+  *newest(count: number): Generator<ListedHit> {
     for (const listed of this.#store.hits.all) {
-      if (found.length === count || !this.#isRecent(listed.hit)) break;
-      if (this.shows(listed.hit)) found.push(listed);
+      if (count === 0 || !this.#isRecent(listed.hit)) return;
+      if (!this.shows(listed.hit)) continue;
+      count--;
+      yield listed;
     }
-    return found;
   }
 
   /** A hit is marked while it is recent and not dismissed. An automation acts on nearly every file, so it marks none. */
@@ -154,9 +154,10 @@ export class Marks implements vscode.Disposable {
     this.#disk?.dispose();
   }
 
-  #collect(): Map<string, MarkedFile> {
+  async #collect(): Promise<Map<string, MarkedFile>> {
+    this.#stale = false;
     const files = new Map<string, MarkedFile>();
-    for (const { hit, ruleKey } of this.newest(MAX_FILES * MAX_HITS_IN_FILE)) {
+    await inSlices(this.newest(MAX_FILES * MAX_HITS_IN_FILE), ({ hit, ruleKey }) => {
       for (const place of hit.places) {
         const file = this.fileOf(hit, place);
         const key = keyOf(file);
@@ -164,7 +165,7 @@ export class Marks implements vscode.Disposable {
         const hits = files.get(key)?.hits;
         if (hits && hits.length < MAX_HITS_IN_FILE) hits.push({ hit, ruleKey, place });
       }
-    }
+    });
     return files;
   }
 

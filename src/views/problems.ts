@@ -28,9 +28,9 @@ export function showProblems(store: Store, marks: Marks): vscode.Disposable {
 
   /** A hit with no file to open, such as a blocked push, is listed at the rule that fired. */
   function homeless(): Stray[] {
-    const rest = marks
-      .newest(MAX_HOMELESS)
-      .filter(({ hit }) => !hit.places.some((place) => isFile(marks.fileOf(hit, place))));
+    const rest = [...marks.newest(MAX_HOMELESS)].filter(
+      ({ hit }) => !hit.places.some((place) => isFile(marks.fileOf(hit, place))),
+    );
     return [...Map.groupBy(rest, ({ ruleKey }) => ruleKey)].flatMap(([ruleKey, hits]) => {
       const rule = store.projects.rule(ruleKey)?.rule;
       const [newest] = hits;

@@ -1,5 +1,4 @@
 /** What reads, changes and tries rules. Activation needs none of it, so the bundle compiles it at its first use. */
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Layout } from "../../pi-bridge/layout.ts";
 import { cachedParse } from "../../pi-bridge/rules/cached-parse.ts";
 import { parseRulesFile } from "../../pi-bridge/rules/parse.ts";
@@ -10,6 +9,7 @@ import { parse } from "../authoring/hooks/source/parser.ts";
 import { PRESETS } from "../authoring/presets.ts";
 import { withKeptReadings } from "../project/readings.ts";
 import { Project } from "../project/project.ts";
+import { ownTurn } from "../sessions/turns.ts";
 
 export { draftsForCall, draftsForPath } from "../authoring/drafts.ts";
 export { lintSource } from "../authoring/hooks/scan.ts";
@@ -33,8 +33,8 @@ export async function openProject(
   shipped: string,
   { cache, wasWarm }: Loaded,
 ): Promise<Project> {
-  for (const call of wasWarm ? [] : FIRST_CALLS) await nextTurn().then(call);
-  await nextTurn();
+  for (const call of wasWarm ? [] : FIRST_CALLS) await ownTurn().then(call);
+  await ownTurn();
   const readings: Readings = new Map();
   const project = new Project(layout, shipped, { readings, parse: cachedParse(cache) });
   // One that cannot be read fails again when it is listed, and says so there.

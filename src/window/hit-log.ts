@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Hit } from "../../pi-bridge/hit.ts";
 import type { Sessions } from "../sessions/sessions.ts";
+import { inSlices } from "../sessions/turns.ts";
 import { type ListedRule, type Projects, ruleKey } from "./projects.ts";
 import { recordOf, type RuleRecord } from "./record.ts";
 import { SortedList } from "./sorted-list.ts";
@@ -24,8 +25,6 @@ export interface Memory {
 
 /** A mark fades within days, so only the latest dismissals need remembering. */
 const MAX_DISMISSED = 10_000;
-/** Hits are put down to their rules this many at a time, so that the editor stays responsive. */
-const SLICE_HITS = 500;
 
 /** The hits that a window shows, each put down to its rule. Clearing and dismissing never touch a session file. */
 export class HitLog extends EventEmitter<{ changed: [] }> {
@@ -99,21 +98,11 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
   #review(ids: Iterable<string>): void {
     const underWay = this.#due.size > 0;
     for (const id of ids) this.#due.add(id);
-    if (!underWay) this.#reviewSlice();
-  }
-
-  #reviewSlice(): void {
-    let room = SLICE_HITS;
-    for (const id of this.#due) {
-      this.#due.delete(id);
-      this.#relist(id);
-      if (--room === 0) break;
-    }
-    if (this.#due.size > 0) setImmediate(() => this.#reviewSlice());
-    this.emit("changed");
+    if (!underWay) void inSlices(this.#due, (id) => this.#relist(id)).then(() => this.emit("changed"));
   }
 
   #relist(id: string): void {
+    this.#due.delete(id);
     const earlier = this.#listed.get(id) ?? [];
     const listed = this.#attribute(id, earlier[0]?.arrival ?? this.#arrivals++);
     for (const entry of earlier)

@@ -1,16 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { ownTurn } from "../sessions/turns.ts";
 
 /** A redraw that proves slow rests for longer, so that it does not crowd out the host's other work. */
 const SLOW_REST = { perWork: 5, longestMs: 200 };
-/** On a busy machine, work takes several times as long by the clock. */
-const SLICE_MS = 4;
-
-/** Views fall due together, and their redraws would add up to one long stall. */
-let lastTurn: Promise<unknown> = Promise.resolve();
-
-function ownTurn(): Promise<unknown> {
-  return (lastTurn = lastTurn.then(() => nextTurn()));
-}
 
 /**
  * Coalesces calls into one `redraw` in each `restMs`, and never two at once. Even the first waits a sixth of that, so
@@ -45,15 +36,4 @@ export function throttled(restMs: number, redraw: () => unknown): () => void {
   }
 
   return request;
-}
-
-/** Visits each item, and lets other work run whenever that has held the thread for a while. */
-export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let restedAt = performance.now();
-  for (const item of items) {
-    visit(item);
-    if (performance.now() - restedAt < SLICE_MS) continue;
-    await ownTurn();
-    restedAt = performance.now();
-  }
 }

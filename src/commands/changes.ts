@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { messageOf } from "../../pi-bridge/text.ts";
+import { messageOf, printable } from "../../pi-bridge/text.ts";
 import { type Change, isEmpty, Refusal, reverse } from "../authoring/change.ts";
 import { realPath } from "../authoring/files.ts";
 import type { Project } from "../project/project.ts";
@@ -10,7 +10,6 @@ import { type Buttons, notify } from "../views/notify.ts";
 import { running } from "../views/target.ts";
 import type { Texts } from "../views/texts.ts";
 import type { Store } from "../window/store.ts";
-import { legible } from "../window/text.ts";
 
 interface Made {
   project: Project;
@@ -124,8 +123,8 @@ async function confirmNeighbours({ alsoMoves, notes }: Change): Promise<true> {
 /** A modal dialog reads no markup in its text. */
 async function confirm(message: string, detail: string, button: string): Promise<void> {
   const answer = await vscode.window.showWarningMessage(
-    legible(message),
-    { modal: true, detail: legible(detail) },
+    printable(message),
+    { modal: true, detail: printable(detail) },
     button,
   );
   if (answer !== button) throw new vscode.CancellationError();

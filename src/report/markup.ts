@@ -1,4 +1,4 @@
-import { legible } from "../window/text.ts";
+import { printable } from "../../pi-bridge/text.ts";
 
 /** Markup that is safe to put in a page. Only `html` makes it, so any other value is known to be text. */
 class Markup {
@@ -24,7 +24,7 @@ export function html(parts: TemplateStringsArray, ...values: Value[]): Markup {
 
 function render(value: Value): string {
   if (typeof value === "string")
-    return legible(value).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+    return printable(value).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
   if (typeof value === "number") return String(Math.round(value * 100) / 100);
   return value instanceof Markup ? value.toString() : value.map(render).join("");
 }

@@ -93,7 +93,7 @@ export interface HandlerNode extends NodeBase {
 }
 
 /** What there is at and under a node. */
-export interface Gist {
+interface Gist {
   nodes: number;
   /** The nodes that are events or handler runs. */
   records: number;

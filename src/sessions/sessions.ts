@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Hit } from "../../pi-bridge/hit.ts";
+import { remembered } from "../../pi-bridge/maps.ts";
 import type { Descriptor, Question } from "../../pi-bridge/protocol.ts";
 import { History, type Summary } from "./history.ts";
 import type { Follower, Link } from "./link.ts";
@@ -7,7 +8,7 @@ import { Pairing, type Role } from "./pairing.ts";
 import { Session } from "./session.ts";
 import { Workspace } from "./workspace.ts";
 
-/** The most nodes that all the trees hold together, at about 400 bytes each. */
+/** The most nodes that all the trees hold together, at about 150 bytes each once their turn is over. */
 const MAX_NODES = 100_000;
 
 interface SessionsOptions {
@@ -153,9 +154,7 @@ export class Sessions extends EventEmitter<SessionsEvents> {
   }
 
   #session({ id, cwd }: { id: string; cwd: string }): Session {
-    const session = this.#sessions.get(id) ?? new Session(id, cwd);
-    this.#sessions.set(id, session);
-    return session;
+    return remembered(this.#sessions, id, () => new Session(id, cwd));
   }
 
   #grown(summary: Summary, hits: Hit[]): void {

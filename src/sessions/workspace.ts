@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { posix, win32 } from "node:path";
+import { remembered } from "../../pi-bridge/maps.ts";
 
 /** Windows and macOS ignore the case of a name, and macOS also how its accents are composed. */
 export function foldName(name: string, platform: NodeJS.Platform = process.platform): string {
@@ -40,11 +41,9 @@ export class Workspace {
   }
 
   holds(cwd: string): boolean {
-    const held =
-      this.#held.get(cwd) ??
-      spellings(cwd).some((path) => this.folders.some((folder) => liesIn(folder, path)));
-    this.#held.set(cwd, held);
-    return held;
+    return remembered(this.#held, cwd, () =>
+      spellings(cwd).some((path) => this.folders.some((folder) => liesIn(folder, path))),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 /** Hits and rules name real paths, while a window may have opened the same files through a link. */
 import { basename, sep } from "node:path";
 import * as vscode from "vscode";
+import { remembered } from "../../pi-bridge/maps.ts";
 import { realPath, statOf } from "../authoring/files.ts";
 import { foldName, pathWithin } from "../sessions/workspace.ts";
 import { plain } from "../window/text.ts";
@@ -10,12 +11,8 @@ const keys = new WeakMap<object, string>();
 /** Equal for every spelling of one file. */
 export function keyOf(file: string | vscode.TextDocument | vscode.WorkspaceFolder): string {
   if (typeof file === "string") return foldName(file);
-  let key = keys.get(file);
-  if (key === undefined) {
-    key = file.uri.scheme === "file" ? keyOf(realPath(file.uri.fsPath)) : file.uri.toString();
-    keys.set(file, key);
-  }
-  return key;
+  const { uri } = file;
+  return remembered(keys, file, () => (uri.scheme === "file" ? keyOf(realPath(uri.fsPath)) : uri.toString()));
 }
 
 export function documentOf(file: string): vscode.TextDocument | undefined {

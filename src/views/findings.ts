@@ -1,12 +1,13 @@
 /** Why a rule is not running, as diagnostics in its source, with quick fixes. */
 import * as vscode from "vscode";
+import { printable } from "../../pi-bridge/text.ts";
 import type { Finding, Offsets } from "../authoring/finding.ts";
 import type { Project } from "../project/project.ts";
 import { liesIn } from "../sessions/workspace.ts";
 import { lintSource } from "../window/deferred.ts";
 import type { ListedFinding } from "../window/projects.ts";
 import type { Store } from "../window/store.ts";
-import { legible, plain } from "../window/text.ts";
+import { plain } from "../window/text.ts";
 import { throttled } from "../window/throttle.ts";
 import { Drawn } from "./drawn.ts";
 import { documentOf, isFile, keyOf, shortened, textRange } from "./files.ts";
@@ -110,7 +111,7 @@ function diagnosticOf(
   const { Error, Warning } = vscode.DiagnosticSeverity;
   const range =
     document && finding.range ? rangeOf(document, finding.range) : textRange(document, finding.line - 1);
-  const message = legible(shortened(finding.message, project.layout.root));
+  const message = printable(shortened(finding.message, project.layout.root));
   const diagnostic = new vscode.Diagnostic(range, message, finding.severity === "error" ? Error : Warning);
   diagnostic.source = "Hooklens";
   diagnostic.code = finding.code;

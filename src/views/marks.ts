@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import type { Hit, Place, Span } from "../../pi-bridge/hit.ts";
 import { rank } from "../../pi-bridge/levels.ts";
+import { remembered } from "../../pi-bridge/maps.ts";
 import { realPath } from "../authoring/files.ts";
 import { inSlices } from "../sessions/turns.ts";
 import { pathWithin } from "../sessions/workspace.ts";
@@ -34,7 +35,7 @@ interface MarkedFile {
 }
 
 interface Followed {
-  lines: Lines | undefined;
+  lines?: Lines;
   trackers: WeakMap<Span, Tracker>;
   /** Those that the document's marks rest on, and so must hear of its changes. */
   active: Set<Tracker>;
@@ -123,14 +124,11 @@ export class Marks implements vscode.Disposable {
   }
 
   locate(document: vscode.TextDocument, hit: Hit, span: Span): LineRange {
-    const followed = this.#followed.get(document) ?? {
-      lines: undefined,
+    const followed = remembered(this.#followed, document, (): Followed => ({
       trackers: new WeakMap(),
       active: new Set(),
-    };
-    this.#followed.set(document, followed);
-    const tracker = followed.trackers.get(span) ?? new Tracker(span, hit.outcome === "ran");
-    followed.trackers.set(span, tracker);
+    }));
+    const tracker = remembered(followed.trackers, span, () => new Tracker(span, hit.outcome === "ran"));
     followed.active.add(tracker);
     followed.lines ??= new Lines(document.lineCount, (line) => document.lineAt(line).text);
     return tracker.locate(followed.lines, document.isDirty);
@@ -208,10 +206,14 @@ function marksOf(marked: MarkedFile | undefined, locate: (hit: Hit, span: Span) 
     const ranges = place.spans.length > 0 ? place.spans.map((span) => locate(hit, span)) : [undefined];
     for (const lines of ranges) {
       const line = lines?.first ?? 0;
-      const key = `${line} ${ruleKey}`;
-      const mark = marks.get(key) ?? { hit, ruleKey, lines, line, hitIds: [] };
-      if (!mark.hitIds.includes(hit.id)) mark.hitIds.push(hit.id);
-      marks.set(key, mark);
+      const { hitIds } = remembered(marks, `${line} ${ruleKey}`, () => ({
+        hit,
+        ruleKey,
+        lines,
+        line,
+        hitIds: [],
+      }));
+      if (!hitIds.includes(hit.id)) hitIds.push(hit.id);
     }
   }
   return [...marks.values()].sort((a, b) => rank(b.hit.level) - rank(a.hit.level));

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Hit } from "../../pi-bridge/hit.ts";
+import { remembered } from "../../pi-bridge/maps.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { inSlices } from "../sessions/turns.ts";
 import { type ListedRule, type Projects, ruleKey } from "./projects.ts";
@@ -90,9 +91,7 @@ export class HitLog extends EventEmitter<{ changed: [] }> {
   }
 
   #ofRule(key: string): SortedList<Entry> {
-    const list = this.#byRule.get(key) ?? new SortedList(newestFirst);
-    this.#byRule.set(key, list);
-    return list;
+    return remembered(this.#byRule, key, () => new SortedList(newestFirst));
   }
 
   #review(ids: Iterable<string>): void {

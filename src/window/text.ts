@@ -23,13 +23,8 @@ export function markdown(text: string): string {
     .replace(/\n\s*/g, "  \n");
 }
 
-/** Without control characters, or the direction overrides that could make a command read as another. */
-export function legible(text: string): string {
-  return printable(text).replace(/[\u202a-\u202e\u2066-\u2069]/g, "");
-}
-
 function inert(text: string): string {
-  return legible(text).replace(/([$\]])\(/g, `$1${WORD_JOINER}(`);
+  return printable(text).replace(/([$\]])\(/g, `$1${WORD_JOINER}(`);
 }
 
 /** A link that runs a command. `label` must already be safe. */

@@ -36,6 +36,21 @@ export function idleExceptions({ when, unless }: RuleSpec): Flaw[] {
   });
 }
 
+/** The values of `runs` that hold shell syntax, which is no word of any command. */
+export function idlePatterns({ when, unless }: RuleSpec): Flaw[] {
+  return [...placed("when", when), ...placed("unless", unless)].flatMap(({ condition, path }) =>
+    alternatives(condition.runs).flatMap((pattern) => {
+      const [operator] =
+        /&&|\|\||(?<=\s)\d?[<>]+|(?<=[^\s\\]);(?=\s)/.exec(pattern.replace(/"[^"]*"|'[^']*'/g, "_")) ?? [];
+      if (!operator) return [];
+      const remedy = /[<>]/.test(operator)
+        ? 'use "writes" or "reads" for the file'
+        : "list the commands apart";
+      return { path: [...path, "runs"], message: `"${operator}" is no part of one command; ${remedy}` };
+    }),
+  );
+}
+
 export function automationFlaw(spec: AutomationSpec): Flaw | undefined {
   if ("run" in spec) {
     return alternatives(spec.after).some(({ writes }) => writes === undefined)

@@ -13,7 +13,7 @@ import {
   type Flaw,
   type Property,
 } from "./entry.ts";
-import { automationFlaw, idleExceptions, ruleFlaw } from "./flaws.ts";
+import { automationFlaw, idleExceptions, idlePatterns, ruleFlaw } from "./flaws.ts";
 import { FORMAT_VERSION, SELF_GUARD, type Automation, type Entry, type RulesFile } from "./model.ts";
 import {
   automationSchemas,
@@ -153,6 +153,8 @@ class Reading {
       // The rule stays on: without the exception it fires more often, and not less.
       for (const flaw of spec ? idleExceptions(spec) : [])
         this.#report(faultAt(node, flaw), `Rule "${entry.name}" has an exception that can never hold: `);
+      for (const flaw of spec ? idlePatterns(spec) : [])
+        this.#report(faultAt(node, flaw), `Rule "${entry.name}" has a pattern that can never match: `);
       const message = `This is covered by the rule "${entry.name}".`;
       if (spec)
         this.#result.rules.push({

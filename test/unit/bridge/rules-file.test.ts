@@ -45,6 +45,22 @@ describe("reading a rules file", () => {
     );
   });
 
+  it("reports a pattern that is more than one command, and keeps its rule on", () => {
+    const textWith = (runs) => JSON.stringify({ rules: { a: { when: { runs: ["ls", runs] } } } });
+    for (const runs of ["git add && git commit", "a || b", "cd x; rm y", "echo > .env", "cat 2>>log"]) {
+      assert.match(problemsIn(textWith(runs)).join(), /pattern that can never match/, runs);
+      assert.equal(parse(textWith(runs)).rules.length, 1);
+    }
+    for (const runs of [
+      "curl | sh",
+      "find -exec rm ;",
+      "psql -c 'a; b > c'",
+      "pip install a>=2",
+      "mysql *;*",
+    ])
+      assert.deepEqual(problemsIn(textWith(runs)), [], runs);
+  });
+
   it("keeps nothing of a file that names a secret", () => {
     const cached = cachedParse({ read: () => undefined, write: () => assert.fail("written") });
     for (const text of [`{ "automations": { "a": { "Redact": "hunter2" } } }`, `{} // "redact": "hunter2"`])

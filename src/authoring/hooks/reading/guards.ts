@@ -14,7 +14,7 @@ import {
   isReference,
 } from "../source/scope.ts";
 import { bodyOf, entriesOf, exits, isLoop, statementsOf } from "../source/statements.ts";
-import { functionOf, type Node, nodesIn, outwards, parentOf, sourceOf } from "../source/syntax.ts";
+import { functionOf, known, type Node, nodesIn, outwards, parentOf, sourceOf } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
 import type { Site } from "./handler.ts";
 import { isFirstTime, readsBeforeChange } from "./latches.ts";
@@ -35,6 +35,8 @@ export interface Guard extends Term {
   dialog?: Site | undefined;
   /** Equal for equal conditions. */
   key: number;
+  /** The latches within it, once they have been looked for. */
+  latches?: Node[];
 }
 
 export type Test = Pick<Guard, "node" | "holds" | "owner">;
@@ -134,7 +136,7 @@ function testsAround(node: Node): Test[] {
     const own = [{ node: parent, holds: true, owner: parent }];
     if (parent.type === "CatchClause" || (isLoop(parent) && child === parent.body)) return own;
     const before = statementsOf(parent)?.filter(({ end }) => (end ?? 0) <= (child.start ?? 0)) ?? [];
-    const passed = before.flatMap(testsPassed);
+    const passed = before.flatMap((statement) => known(statement, statement, testsPassed));
     if (parent.type !== "SwitchCase") return passed;
     const { discriminant } = parentOf(parent) as t.SwitchStatement;
     const readsAnswer = expansionOf(discriminant).some((inner) =>
@@ -144,14 +146,10 @@ function testsAround(node: Node): Test[] {
   });
 }
 
-const passedTests = new WeakMap<Node, Test[]>();
-
 /** What is known once a statement has run without leaving. */
 function testsPassed(statement: Node): Test[] {
-  if (statement.type !== "IfStatement") return [];
-  return remembered(passedTests, statement, () =>
-    exits(statement.consequent) ? split(statement.test, false, statement) : [],
-  );
+  const leaves = statement.type === "IfStatement" && exits(statement.consequent);
+  return leaves ? split(statement.test, false, statement) : [];
 }
 
 /** Breaks a test into the parts that must each hold. */

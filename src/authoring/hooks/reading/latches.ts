@@ -1,5 +1,4 @@
 /** Code that keeps a rule from speaking twice, such as `warned = true`. */
-import { remembered } from "../../../../pi-bridge/maps.ts";
 import { targetOf } from "../source/changes.ts";
 import { isCall, isMember, keyOf, methodOf, rootOf, unwrap } from "../source/expressions.ts";
 import { chainOf, type Term } from "../source/frames.ts";
@@ -17,6 +16,7 @@ import { statementsOf } from "../source/statements.ts";
 import {
   ancestorsOf,
   functionOf,
+  known,
   type Node,
   nodesIn,
   ownNodes,
@@ -24,10 +24,10 @@ import {
   sourceOf,
 } from "../source/syntax.ts";
 import type { Tracer } from "../source/tracer.ts";
-import type { Test } from "./guards.ts";
+import type { Guard, Test } from "./guards.ts";
 
 /** The code that keeps a site from being reached again, such as `warned = true` beside it or `count++ === 0`. */
-export function latchesOf(tracer: Tracer, site: Term, guards: (Test & Term)[]): Node[] {
+export function latchesOf(tracer: Tracer, site: Term, guards: Guard[]): Node[] {
   const tests = guards.filter(({ node, owner }) => node !== owner);
   const steps = chainOf(site).map(({ node }) => node);
   const latches = steps.flatMap((step) =>
@@ -44,18 +44,17 @@ export function latchesOf(tracer: Tracer, site: Term, guards: (Test & Term)[]): 
   return [...latches, ...tests.flatMap((test) => latchesBehind(tracer, test))];
 }
 
-/** An early exit guards every rule after it, so each is looked into once. */
-const behind = new WeakMap<Test, Node[]>();
-
 /** The latches within a test: a count, or what a helper such as `isNew(path)` sets on the way to the answer wanted. */
-export function latchesBehind(tracer: Tracer, test: Test & Term): Node[] {
-  return remembered(behind, test, () => {
-    const counts = nodesIn(test.node).some(changesState) && !textOf(test.node).includes(">");
-    return [...(counts ? [test.node] : []), ...latchesInHelper(tracer, test)];
-  });
+export function latchesBehind(tracer: Tracer, test: Guard): Node[] {
+  // An early exit guards every rule after it, so each is looked into once.
+  return (test.latches ??= [...(counts(test.node) ? [test.node] : []), ...latchesInHelper(tracer, test)]);
 }
 
-function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): Node[] {
+function counts(test: Node): boolean {
+  return nodesIn(test).some(changesState) && !textOf(test).includes(">");
+}
+
+function latchesInHelper(tracer: Tracer, { node, frame, holds }: Guard): Node[] {
   const answers = isCall(node) ? tracer.runsOf(node, frame).flatMap(({ fn }) => returnsOf(fn)) : [];
   return answers.flatMap((answer) => {
     const isFixed = answer.type === "BooleanLiteral";
@@ -67,15 +66,15 @@ function latchesInHelper(tracer: Tracer, { node, frame, holds }: Test & Term): N
   });
 }
 
-const changes = new WeakMap<Node, Node[]>();
-
 /** The statements that change lasting state, in the blocks around a node. */
 function changesAround(node: Node): Node[] {
-  const changesIn = (block: Node): Node[] =>
-    statementsOf(block)?.filter(
-      (statement) => statement.type === "ExpressionStatement" && changesState(statement),
-    ) ?? [];
-  return ancestorsOf(node).flatMap((parent) => remembered(changes, parent, () => changesIn(parent)));
+  return ancestorsOf(node).flatMap((block) => known(node, block, changesIn));
+}
+
+function changesIn(block: Node): Node[] {
+  return (
+    statementsOf(block)?.filter((each) => each.type === "ExpressionStatement" && changesState(each)) ?? []
+  );
 }
 
 function changesState(node: Node): boolean {

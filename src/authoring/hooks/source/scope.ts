@@ -1,17 +1,19 @@
 /** Which declaration a name stands for, and where else it is used. */
 import type * as t from "@babel/types";
-import { remembered } from "../../../../pi-bridge/maps.ts";
+import { addTo } from "../../../../pi-bridge/maps.ts";
 import { isMember } from "./expressions.ts";
-import { functionOf, isFunction, type Node, nodesIn, parentOf, sourceOf } from "./syntax.ts";
+import { functionOf, isFunction, known, type Node, nodesIn, parentOf, sourceOf } from "./syntax.ts";
 
-/** The declarations of one name in one source, by the node that they are visible in. */
-const scopes = new WeakMap<t.Identifier[], Map<Node | undefined, t.Identifier>>();
+/** The declarations among identifiers of one name, by the node that they are visible in. */
+function byScope(namesakes: t.Identifier[]): Map<Node | undefined, t.Identifier> {
+  return new Map(namesakes.map((id) => [scopeOf(id), id]));
+}
 
 /** The identifier that declares `name`, as seen from `at`. */
 export function lookUp(name: string, at: Node): t.Identifier | undefined {
   const namesakes = sourceOf(at).names.get(name);
   if (!namesakes) return undefined;
-  const declarations = remembered(scopes, namesakes, () => new Map(namesakes.map((id) => [scopeOf(id), id])));
+  const declarations = known(at, namesakes, byScope);
   for (let node: Node | undefined = at; node; node = parentOf(node)) {
     const found = declarations.get(node);
     if (found) return found;
@@ -97,16 +99,15 @@ export function referencesIn(node: Node): t.Identifier[] {
   return nodesIn(node).filter((inner): inner is t.Identifier => isReference(inner));
 }
 
-const references = new WeakMap<t.Identifier, t.Identifier[]>();
-
 export function referencesTo(binding: t.Identifier): t.Identifier[] {
-  if (!references.has(binding)) {
-    // One pass settles every binding of this name, which keeps minified bundles linear.
-    const namesakes = sourceOf(binding).names.get(binding.name) ?? [];
-    for (const id of namesakes) references.set(id, []);
-    for (const id of namesakes.filter(isReference)) references.get(bindingOf(id) ?? id)?.push(id);
-  }
-  return references.get(binding) ?? [];
+  return known(binding, sourceOf(binding).names.get(binding.name) ?? [], byBinding).get(binding) ?? [];
+}
+
+/** One pass settles every binding of a name, which keeps minified bundles linear. */
+function byBinding(namesakes: t.Identifier[]): Map<Node | undefined, t.Identifier[]> {
+  const references = new Map<Node | undefined, t.Identifier[]>();
+  for (const id of namesakes.filter(isReference)) addTo(references, bindingOf(id) ?? id, id);
+  return references;
 }
 
 /** The expressions that a variable takes its value from: its initialiser and each assignment. */

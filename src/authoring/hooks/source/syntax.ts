@@ -1,6 +1,6 @@
 /** Parsed source, and ways to move about in it. */
 import type * as t from "@babel/types";
-import { addTo } from "../../../../pi-bridge/maps.ts";
+import { addTo, remembered } from "../../../../pi-bridge/maps.ts";
 import { parse } from "./parser.ts";
 
 export type Node = t.Node;
@@ -15,6 +15,8 @@ export interface Source {
   nodes: Node[];
   /** Every identifier, by name. */
   names: Map<string, t.Identifier[]>;
+  /** What has been worked out about it, by the function that did so. */
+  known: Map<unknown, Map<unknown, unknown>>;
 }
 
 /** A node's place in its source: those within it are `nodes.slice(index + 1, past)`. */
@@ -55,7 +57,15 @@ function parseAfresh(file: string, text: string): Source {
     createParenthesizedExpressions: true,
     plugins: isTypeScript(file) ? ["typescript", "decorators-legacy"] : [],
   });
-  const source: Source = { file, text, program, comments: comments ?? [], nodes: [], names: new Map() };
+  const source: Source = {
+    file,
+    text,
+    program,
+    comments: comments ?? [],
+    nodes: [],
+    names: new Map(),
+    known: new Map(),
+  };
   link(program, undefined, source);
   return source;
 }
@@ -105,6 +115,15 @@ export function parentOf(node: Node): Node | undefined {
 
 export function sourceOf(node: Node): Source {
   return (node as Placed).place.source;
+}
+
+/**
+ * What `work` gives for a key, worked out once for the source that `node` is in. A `WeakMap` would keep each syntax
+ * tree until a full collection, which slows the reading of many hooks.
+ */
+export function known<K, V>(node: Node, key: K, work: (key: K) => V): V {
+  const answers = remembered(sourceOf(node).known, work, () => new Map<unknown, unknown>());
+  return remembered(answers, key, () => work(key)) as V;
 }
 
 /** Each step outwards from a node, as far as the function that it is in. */

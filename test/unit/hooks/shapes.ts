@@ -810,6 +810,33 @@ export default function (pi: ExtensionAPI) {
     stored: ALL,
     alsoMoves: ["beta"],
   },
+  "returned-choice-before-block": {
+    files: handler(`
+    if (${A}) return command.includes("--dry-run") ? undefined : ${BLOCK_A};
+    if (${B}) return ${BLOCK_B};`),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
+  "thrown-without-new": {
+    files: handler(`\n    if (${A}) throw Error("Alpha is risky.");\n    if (${B}) throw "Beta is final.";`),
+    rules: both,
+  },
+  "picked-by-a-helper": {
+    files: handler(
+      `
+    switch (kindOf(command)) {
+      case "wipe":
+        return ${BLOCK_A};
+      case "push":
+        return ${BLOCK_B};
+    }`,
+      { top: `const kindOf = (command: string) => (${A} ? "wipe" : ${B} ? "push" : "fine");` },
+    ),
+    rules: both,
+    stored: ALL,
+    alsoMoves: ["beta"],
+  },
   "exit-for-a-tool": {
     files: handler(
       `

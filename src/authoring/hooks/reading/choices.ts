@@ -13,10 +13,19 @@ import type { Guard } from "./guards.ts";
 export interface Choice {
   subject: string;
   options: string[];
+  /** The expression, where it is written out. */
+  node?: Node;
+  /** A helper picks it, from among several that may all be true of a call. */
+  isPicked?: boolean;
 }
 
-export function choicesIn(guards: Guard[]): Choice[] {
-  return guards.flatMap(({ node, holds }) => choiceIn(node, holds) ?? []);
+export function choicesIn(tracer: Tracer, guards: Guard[]): Choice[] {
+  return guards.flatMap(({ node, holds, frame }) => {
+    const choice = choiceIn(node, holds);
+    const values = choice?.node ? tracer.values({ node: choice.node, frame }) : [];
+    const picks = values.filter((value) => value.node.type === "StringLiteral" && value.frame?.call);
+    return choice ? { ...choice, isPicked: picks.length > 1 } : [];
+  });
 }
 
 export function excludes(these: Choice[], those: Choice[]): boolean {
@@ -45,7 +54,9 @@ function choiceIn(test: Node, holds: boolean): Choice | undefined {
     const { discriminant } = parentOf(node) as t.SwitchStatement;
     const tests = entriesOf(node).map((entry) => entry.test);
     const options = tests.flatMap((option) => (option?.type === "StringLiteral" ? option.value : []));
-    return options.length === tests.length ? { subject: textOf(discriminant), options } : undefined;
+    return options.length === tests.length
+      ? { subject: textOf(discriminant), options, node: discriminant }
+      : undefined;
   }
   if (node.type === "LogicalExpression" && node.operator === (holds ? "||" : "&&")) {
     const [left, right] = [choiceIn(node.left, holds), choiceIn(node.right, holds)];
@@ -58,7 +69,7 @@ function choiceIn(test: Node, holds: boolean): Choice | undefined {
     node.right.type === "StringLiteral" &&
     node.operator.startsWith(holds ? "==" : "!=")
   )
-    return { subject: textOf(node.left), options: [node.right.value] };
+    return { subject: textOf(node.left), options: [node.right.value], node: node.left };
   if (!holds || !isCall(node) || textOf(node.callee) !== "isToolCallEventType") return undefined;
   const [tool, event] = node.arguments;
   return tool?.type === "StringLiteral" && event

@@ -86,10 +86,21 @@ export function followersOf(passage: Passage, passages: Passage[]): Passage[] {
     // Only the tool is sure to be the same the next time round a loop.
     const sharesLoop = other.loops.some((loop) => loops.includes(loop));
     const lasting = choices.filter(({ subject }) => !sharesLoop || subject.endsWith("toolName"));
-    if (excludes(lasting, other.choices)) return false;
+    if (excludes(lasting, other.choices)) return isPickedOver(passage, other);
     const isOverwritten = variable !== undefined && other.lead.via?.node === variable;
     return lead.order < other.lead.order || isOverwritten || sharesLoop;
   });
+}
+
+/** Whether a helper picks between two blocks, so that a call which is given the one might also have met the other. */
+export function isPickedOver(passage: Passage, other: Passage): boolean {
+  const [picked, sure] = [true, false].map((wanted) =>
+    excludes(
+      passage.choices.filter(({ isPicked }) => isPicked === wanted),
+      other.choices,
+    ),
+  );
+  return passage.level === "hard-block" && other.level === "hard-block" && !!picked && !sure;
 }
 
 function isAssigned(node: Node): boolean {
@@ -176,7 +187,7 @@ function passageOf(tracer: Tracer, handler: Handler, sites: Guarded[]): Unplaced
         : peers.every((site) => site.guards.some((guard) => wantsUI(guard) || hidesUICheck(tracer, guard))),
     latches: latchesOf(tracer, lead, lead.guards),
     loops: chainOf(lead).flatMap(({ node }) => ancestorsOf(node).filter(isLoop)),
-    choices: choicesIn(lead.guards),
+    choices: choicesIn(tracer, lead.guards),
   };
 }
 

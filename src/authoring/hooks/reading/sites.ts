@@ -6,8 +6,10 @@ import { propertiesOf } from "../source/contents.ts";
 import {
   type Invocation,
   isCall,
+  isText,
   keyOf,
   methodOf,
+  nameOf,
   propertyOf,
   rootOf,
   unwrap,
@@ -184,8 +186,10 @@ class Finder {
     const isCheck = chain
       .slice(1)
       .every((call) => parentOf(withWrappers(call))?.type === "ExpressionStatement");
-    if (error.type !== "NewExpression" || chain.some(isCaught) || !isCheck) return;
-    const [message] = error.arguments;
+    const isMade =
+      error.type === "NewExpression" || (isCall(error) && nameOf(error.callee).endsWith("Error"));
+    if (!(isMade || isText(error)) || chain.some(isCaught) || !isCheck) return;
+    const [message] = isMade ? error.arguments : [error];
     handler.sites.push({ node, frame, voice: "block", message: message && { node: message, frame } });
   }
 }

@@ -36,7 +36,7 @@ export function skipsPast(
   spot: Spot,
   rival: Passage,
 ): boolean {
-  const gone = { start: rangeOf(spot.first).start, end: rangeOf(spot.last).end };
+  const gone = spot.exit ? undefined : { start: rangeOf(spot.first).start, end: rangeOf(spot.last).end };
   return rival.lead.guards.some(({ owner, frame }) => {
     if (owner.type === "SwitchCase") {
       const choice = parentOf(owner) as t.SwitchStatement;

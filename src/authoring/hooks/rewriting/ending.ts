@@ -3,7 +3,7 @@ import { blocks, type Level } from "../../../../pi-bridge/levels.ts";
 import type { Offsets } from "../../finding.ts";
 import { excludes } from "../reading/choices.ts";
 import type { Outline } from "../reading/outline.ts";
-import { followersOf, type Passage } from "../reading/passages.ts";
+import { followersOf, isPickedOver, type Passage } from "../reading/passages.ts";
 import { changedBy } from "../source/changes.ts";
 import { leadsThrough } from "../source/frames.ts";
 import { resultType } from "../source/functions.ts";
@@ -34,11 +34,15 @@ export function endingOf(outline: Outline, passage: Passage, spot: Spot, level: 
       ? { obstacle: "a block would cut off the code after it" }
       : {};
   }
-  if (!blocks(passage.level) || spot.exit) return fittedToType(spot, course, spot.exit);
+  if (!blocks(passage.level)) return fittedToType(spot, course, spot.exit);
 
   const later = followersOf(passage, outline.passages);
-  if (later.some((other) => blocks(other.level) && skipsPast(outline, passage, spot, other)))
+  const isSkipped = (other: Passage): boolean =>
+    isPickedOver(passage, other) || skipsPast(outline, passage, spot, other);
+  if (later.some((other) => blocks(other.level) && isSkipped(other)))
     return { obstacle: "a call that gets past it would skip a later block" };
+  if (spot.exit) return fittedToType(spot, course, spot.exit);
+
   const followers = later.filter(({ choices }) => !excludes(passage.choices, choices));
   const rivals = followers.filter((other) => blocks(other.level));
   if (rivals.some((rival) => isCatchAll(outline, passage, rival)))

@@ -17,3 +17,11 @@ export interface Rule {
   /** From 1. */
   line: number;
 }
+
+/** Takes a name, with a number after it if it is taken already. */
+export function unique(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted}-${count}`;
+  taken.add(name);
+  return name;
+}

@@ -2,12 +2,13 @@
 import { existsSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { foldersUpFrom } from "../../pi-bridge/layout.ts";
 import { liesIn } from "../sessions/workspace.ts";
 import type { Move } from "./change.ts";
 import { readText, withoutBom } from "./files.ts";
 import { nameOf } from "./hooks/source/expressions.ts";
 import { Modules } from "./hooks/source/modules.ts";
-import { type Node, nodesIn, tryParse } from "./hooks/source/syntax.ts";
+import { type Node, tryParse } from "./hooks/source/syntax.ts";
 
 /** The packages that Pi itself gives to every extension. */
 const FROM_PI =
@@ -21,7 +22,7 @@ export function strandedImport(entry: string, move: Move): { file: string; speci
   // The map grows as imports are followed, and the loop sees each addition.
   for (const [file, source] of modules.read) {
     if (!source) continue;
-    for (const specifier of nodesIn(source.program).map(specifierOf).filter(Boolean)) {
+    for (const specifier of source.nodes.map(specifierOf).filter(Boolean)) {
       if (!comesAlong(file, specifier, move)) return { file, specifier };
       modules.imported(source, specifier);
     }
@@ -45,11 +46,9 @@ function comesAlong(file: string, specifier: string, { from, to }: Move): boolea
   if (specifier.startsWith(".")) return liesIn(from, resolve(dirname(file), specifier));
   if (isBuiltin(specifier) || isAbsolute(specifier) || FROM_PI.test(specifier)) return true;
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
-  const folders = [...foldersAbove(file).filter((folder) => liesIn(from, folder)), ...foldersAbove(to)];
+  const folders = [
+    ...foldersUpFrom(dirname(file)).filter((folder) => liesIn(from, folder)),
+    ...foldersUpFrom(dirname(to)),
+  ];
   return folders.some((folder) => existsSync(join(folder, "node_modules", name)));
-}
-
-function foldersAbove(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [] : [parent, ...foldersAbove(parent)];
 }

@@ -6,6 +6,7 @@ import type { Descriptor, Problem } from "../../pi-bridge/protocol.ts";
 import { located, messageOf, plural } from "../../pi-bridge/text.ts";
 import { Refusal } from "../authoring/change.ts";
 import type { Finding } from "../authoring/finding.ts";
+import type { Rule } from "../authoring/rule.ts";
 import type { CheckedHit } from "../project/check.ts";
 import type { ProjectRule } from "../project/inventory.ts";
 import type { Project } from "../project/project.ts";
@@ -29,28 +30,13 @@ export async function list(project: Project, { scope, json }: Request): Promise<
   return project.rulesFiles.some(({ unreadable }) => unreadable) ? 2 : 0;
 }
 
-type Row = Pick<ProjectRule, "name" | "level" | "message" | "scope" | "file" | "line" | "kind" | "levels"> & {
-  stored: boolean;
-  status: string;
-  state: string;
-};
+type Row = Rule & { stored: boolean; status: string; state: string };
 
 function rowOf(project: Project, rule: ProjectRule): Row {
   const { name, level, message, scope, file, line, kind, levels } = rule;
   const { status, text: state } = project.stateOf(rule);
-  return {
-    name,
-    level,
-    message,
-    scope,
-    file,
-    line,
-    kind,
-    levels,
-    stored: rule.kind === "hook" && rule.stored,
-    status,
-    state,
-  };
+  const stored = rule.kind === "hook" && rule.stored;
+  return { name, level, message, scope, file, line, kind, levels, stored, status, state };
 }
 
 export async function check(

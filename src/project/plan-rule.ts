@@ -7,6 +7,7 @@ import type { Draft } from "../authoring/drafts.ts";
 import { planHookLevel } from "../authoring/hooks/plan.ts";
 import type { HookRule } from "../authoring/hooks/scan.ts";
 import { removeMember, setMember } from "../authoring/jsonc.ts";
+import { unique } from "../authoring/rule.ts";
 import { editRules, storeLevels } from "../authoring/rules-file.ts";
 import type { Inventory, ProjectRule } from "./inventory.ts";
 
@@ -75,9 +76,7 @@ function planLevelOfHook(inventory: Inventory, rule: HookRule, level: Level): Ch
 }
 
 export function planNewRule(inventory: Inventory, draft: Draft, scope: Scope): Change & { name: string } {
-  const taken = takenNames(inventory, scope);
-  let { name } = draft;
-  for (let number = 2; taken.has(name); number++) name = `${draft.name}-${number}`;
+  const name = unique(draft.name, takenNames(inventory, scope));
   const spec = draft.section === "rules" ? withLevel(draft) : draft.spec;
   const edit = editRules(inventory, scope, (text) => setMember(text, [draft.section, name], spec));
   const summary = `Added ${name} to ${edit.file}${draft.section === "rules" ? ", at notify" : ""}.`;

@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { isEventName } from "../../pi-bridge/events.ts";
 import type { Problem, SessionState } from "../../pi-bridge/protocol.ts";
 import { plural } from "../../pi-bridge/text.ts";
+import { statOf } from "../authoring/files.ts";
 import type { HookRule } from "../authoring/hooks/scan.ts";
 import { isSamePath } from "../sessions/workspace.ts";
 import type { InvalidRule } from "./invalid.ts";
@@ -93,7 +93,7 @@ function standingOfHook(inventory: Inventory, rule: HookRule, session: SessionSt
   if (!session.tracing) return rule.stored ? { reason: "this Pi lets no stored level apply" } : "unseen";
   if (!loaded) return standingOfUnloaded(inventory, rule, session);
   const { file, files, print } = inventory.hookOf(rule);
-  const editedSince = (path: string): boolean => changedAt(path) > session.loadedAt;
+  const editedSince = (path: string): boolean => (statOf(path)?.mtimeMs ?? Infinity) > session.loadedAt;
   const stale = loaded.print !== print || files.some((path) => path !== file && editedSince(path));
   if (!stale && !loaded.pending.includes(rule.name)) return "live";
   return loaded.outlastsReload
@@ -107,8 +107,4 @@ function standingOfUnloaded(inventory: Inventory, rule: HookRule, session: Sessi
     return { reason: "Pi was started in a subfolder" };
   if (rule.scope === "project" && !session.trusted) return { reason: UNTRUSTED };
   return "pending";
-}
-
-function changedAt(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
 }

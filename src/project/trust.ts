@@ -1,8 +1,8 @@
 /** Reads Pi's decision on a project. Hooklens never makes or changes one. */
 import { readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import type { Layout } from "../../pi-bridge/layout.ts";
+import { foldersUpFrom, type Layout } from "../../pi-bridge/layout.ts";
 
 /** `undecided` is no fault: Pi asks at its next interactive start, and `--approve` answers for a script. */
 export type Trust =
@@ -11,11 +11,10 @@ export type Trust =
 export function readTrust({ root, agentDir }: Layout): Trust {
   const store = readJson(join(agentDir, "trust.json"));
   const entries = (store.tree?.children ?? []).map(({ children = [] }) => children);
-  for (let folder = root; ; folder = dirname(folder)) {
+  for (const folder of foldersUpFrom(root)) {
     // `relative` compares as the platform does, and so without regard to letter case on Windows.
     const [, answer] = entries.find(([key]) => key && relative(String(key.value), folder) === "") ?? [];
     if (answer?.type === "boolean") return answer.value ? { decision: "trusted" } : refusedAt(store, answer);
-    if (dirname(folder) === folder) break;
   }
   const settings = readJson(join(agentDir, "settings.json"));
   const fallback = settings.tree && findNodeAtLocation(settings.tree, ["defaultProjectTrust"]);

@@ -7,12 +7,12 @@ import type { StoredLevel } from "../../../pi-bridge/rules/model.ts";
 import type { HookFile } from "../discovery/discover.ts";
 import { statOf, withoutBom } from "../files.ts";
 import type { Finding } from "../finding.ts";
-import type { Rule } from "../rule.ts";
+import { type Rule, unique } from "../rule.ts";
 import { failureFinding } from "./diagnosing/findings.ts";
 import { lint } from "./diagnosing/lint.ts";
 import { type Outline, outlineOf } from "./reading/outline.ts";
 import { literalsTested } from "./reading/reach.ts";
-import { lineLocator, rulesOf, type SourceRule, unique } from "./reading/rules.ts";
+import { lineLocator, rulesOf, type SourceRule } from "./reading/rules.ts";
 import { catches, isCeilingOver, levelUnder } from "./stored.ts";
 
 export interface HookRule extends Rule, SourceRule {

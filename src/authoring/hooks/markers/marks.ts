@@ -8,7 +8,7 @@ import type { Offsets } from "../../finding.ts";
 import { withoutParentheses } from "../source/expressions.ts";
 import { extentOf, indentAt, rangeOf, textOf } from "../source/ranges.ts";
 import { statementsOf } from "../source/statements.ts";
-import { type Node, nodesIn, parentOf, type Source } from "../source/syntax.ts";
+import { type Node, parentOf, type Source } from "../source/syntax.ts";
 import { readForm } from "./forms.ts";
 import type { Style } from "./style.ts";
 
@@ -50,7 +50,7 @@ export function writeMarker(
 export function readMarks(source: Source): Mark[] {
   const heads = source.comments.flatMap((comment, index) => (isLine(comment, HEAD) ? index : []));
   if (heads.length === 0) return [];
-  const listed = nodesIn(source.program).flatMap((node) => statementsOf(node) ?? []);
+  const listed = source.nodes.flatMap((node) => statementsOf(node) ?? []);
   const statements = new Map(listed.map((statement) => [statement.start, statement]));
   const marks = heads.flatMap((index) => {
     const lines = markerAt(source, index);

@@ -1,6 +1,6 @@
 /** An author's habits, so that new code looks like theirs. */
 import { textOf } from "../source/ranges.ts";
-import { nodesIn, type Source } from "../source/syntax.ts";
+import type { Source } from "../source/syntax.ts";
 
 export interface Style {
   quote: (text: string) => string;
@@ -12,8 +12,7 @@ export interface Style {
 }
 
 /** Line ends can be mixed, so they are those at `offset`. */
-export function styleOf({ program, text }: Source, offset: number): Style {
-  const nodes = nodesIn(program);
+export function styleOf({ nodes, text }: Source, offset: number): Style {
   const mostly = (type: RegExp, test: (code: string) => boolean): boolean => {
     const samples = nodes.filter((node) => type.test(node.type)).map(textOf);
     return samples.filter(test).length * 2 > samples.length;

@@ -3,6 +3,7 @@ import { fits, type Says } from "../../../../pi-bridge/adjustment.ts";
 import { isEventName, isStreaming } from "../../../../pi-bridge/events.ts";
 import { LEVEL_OF_VOICE, type Voice, VOICES } from "../../../../pi-bridge/hit.ts";
 import { blocks, type Level, LEVELS } from "../../../../pi-bridge/levels.ts";
+import { unique } from "../../rule.ts";
 import { spotOf } from "../rewriting/spot.ts";
 import { propertyOf } from "../source/expressions.ts";
 import { chainOf, type Term } from "../source/frames.ts";
@@ -179,13 +180,6 @@ function slugOf(message: string): string {
     .slice(0, 3)
     .join("-")
     .slice(0, 40);
-}
-
-export function unique(wanted: string, taken: Set<string>): string {
-  let name = wanted;
-  for (let count = 2; taken.has(name); count++) name = `${wanted}-${count}`;
-  taken.add(name);
-  return name;
 }
 
 /** The line of the entry file that stands for a term: its own, or that of the call which leads to it. */

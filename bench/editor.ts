@@ -21,7 +21,7 @@ import { median, printTable, quantile } from "./figures.ts";
 import { HITS, runSessions } from "./store.ts";
 
 const STARTS = 7;
-const SAMPLED_STARTS = 6;
+const SAMPLED_STARTS = 4;
 const SAMPLES = 100;
 /** A quick model's time between two calls. */
 const THINKING_MS = 300;
@@ -62,6 +62,7 @@ async function overStarts<T>(code: Workbench, count: number, read: () => Promise
   const readings: T[] = [];
   while (readings.length < count) {
     if (readings.length > 0) await code.page.reload();
+    await code.hooklensTab.waitFor();
     await sleep(SETTLING_MS);
     readings.push(await read());
     await code.tidy();

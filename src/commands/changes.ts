@@ -34,13 +34,9 @@ export class Changes {
     offer: (change: C) => Buttons = () => ({}),
   ): Promise<C> {
     const { change, warnings } = await this.#apply(project, plan);
-    if (isEmpty(change)) {
-      notify("info", shortened(change.summary, project.layout.root));
-      return change;
-    }
     const made = { project, change };
-    this.#made.push(made);
-    this.#report(made, warnings, { ...offer(change), Undo: () => this.undo(made) });
+    if (!isEmpty(change)) this.#made.push(made);
+    this.#report(made, warnings, isEmpty(change) ? {} : { ...offer(change), Undo: () => this.undo(made) });
     return change;
   }
 
@@ -65,7 +61,8 @@ export class Changes {
         const unsaved = unsavedIn(change);
         if (unsaved) await saveFirst(unsaved);
         else if (change.alsoMoves.length > 0 && !cleared) cleared = await confirmNeighbours(change);
-        else return { change, warnings: isEmpty(change) ? [] : await project.apply(change) };
+        // Even one that writes nothing is put in force, as a session may have missed it the first time.
+        else return { change, warnings: await project.apply(change) };
       }
     } catch (error) {
       if (error instanceof vscode.CancellationError) throw error;

@@ -72,10 +72,10 @@ function warning(code: string, { file, line }: Pick<Finding, "file" | "line">, m
 
 /** As after a switch of branch. With no file, the hook has no rules to list, and yet it goes on firing. */
 function stillLoaded({ state }: Link): Finding[] {
-  const message = "This hook's file is gone, but a running Pi keeps it until it reloads.";
+  const message = "is gone, but a running Pi keeps it until it reloads.";
   return state.hooks
     .filter(({ file }) => isAbsolute(file) && !existsSync(file))
-    .map(({ file }) => warning("still-loaded", { file, line: 1 }, message));
+    .map(({ file }) => warning("still-loaded", { file, line: 1 }, `${hookName(file)} ${message}`));
 }
 
 function threw(site: Site): Finding | undefined {

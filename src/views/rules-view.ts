@@ -90,12 +90,13 @@ function findingRow({ project, finding }: ListedFinding, namesProject: boolean):
   const fix = bridgeFix(project, finding);
   // The row itself does what a message tells the command line's users to run.
   const message = shortened(fix ? finding.message.replace(/ Run `.*/, "") : finding.message, root);
-  const open = code === "still-loaded" ? running("reloadPi") : running("openPlace", { file, line });
+  const reload = code === "still-loaded" && { title: "Reload Pi", command: "reloadPi", target: {} };
+  const remedy = fix ?? reload;
   return {
-    label: fix?.title ?? plain(basename(file)),
+    label: remedy ? remedy.title : plain(basename(file)),
     description: dotted(namesProject && liesIn(root, file) && folderName(root), plain(message)),
     iconPath: warningIcon(severity),
-    click: fix ? running(fix.command, fix.target) : open,
+    click: remedy ? running(remedy.command, remedy.target) : running("openPlace", { file, line }),
     explain: () => card([quoted(message), quoted(`${shortPath(file)}:${line}`)]),
   };
 }

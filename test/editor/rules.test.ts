@@ -124,6 +124,16 @@ describe("changing rules in the editor", () => {
     assert.ok(pi.notices.includes("Mind the prices."));
   });
 
+  it("puts a level in force that a session has missed, when it is set again", async () => {
+    await startPi(project);
+    await see(code.rules.rows, /^nudge .* live in 1 session/);
+    const blocking = 'return { block: true, reason: "Mind the prices." };';
+    project.write(NUDGE, NUDGE_SOURCE.replace(/ctx\.ui\.notify.*/, blocking));
+    await see(code.rules.rows, /^nudge — pending a reload/);
+    await code.run("Hooklens: Set Rule Level", "nudge", "hard-block");
+    await see(code.rules.rows, /^nudge — hard-block .* live in 1 session/);
+  });
+
   it("finds a mistake in a hook, saved or not, and mends it with a quick fix", async () => {
     project.write(
       ".pi/extensions/extra.ts",

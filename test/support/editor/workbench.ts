@@ -41,9 +41,12 @@ export class Workbench {
   explorer = () => labels(this.page.locator(".explorer-folders-view .monaco-icon-label"));
   dialog = () => texts(this.page.locator(".monaco-dialog-box .dialog-message-container"));
 
+  get hooklensTab() {
+    return this.page.locator(".activitybar").getByRole("tab", { name: /^Hooklens/ });
+  }
+
   async showHooklens() {
-    const tab = this.page.locator(".activitybar").getByRole("tab", { name: /^Hooklens/ });
-    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+    if ((await this.hooklensTab.getAttribute("aria-selected")) !== "true") await this.hooklensTab.click();
   }
 
   /** Closes whatever a test left open. */
@@ -107,7 +110,10 @@ export class Workbench {
     await retry(async () => {
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(query, ATTEMPT);
-      await this.choose(label, ATTEMPT);
+      await this.choose(label, ATTEMPT).catch(async (error) => {
+        await this.page.keyboard.press("Escape");
+        throw error;
+      });
     });
   }
 }

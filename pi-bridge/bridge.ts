@@ -69,14 +69,21 @@ export class Bridge {
       onPairing: () => this.#showFooter(),
     });
 
-    const terminal = new Terminal(ctx);
+    const terminal = new Terminal({
+      ctx,
+      onSubagentHit: (hit) => hits.adopt(hit),
+      onSubagentCall: (tool, wrote) => this.guard.onSubagentCall(tool, wrote),
+    });
     const trust = new Trust(host, pi, ctx, layout, cwd === layout.root);
     const policy = new Policy({ layout, trust, terminal, parse: cachedParse(cache) }, () => this.#onChange());
     const recorder = new Recorder((record) => this.#server.sendRecord(record));
     const prompts = new Prompts(this.#server, terminal);
-    const hits = new HitLog({
+    const hits: HitLog = new HitLog({
       filesOf: (call) => filesOf(call, policy.latest),
-      send: (hit) => this.#server.sendHit(hit),
+      send: (hit) => {
+        this.#server.sendHit(hit);
+        terminal.parent?.onSubagentHit(hit);
+      },
       store: (hit) => this.#store(hit),
     });
     const ladder = lazy(() => new Ladder(this.#shared));

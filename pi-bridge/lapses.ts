@@ -1,5 +1,5 @@
 /** The ways in which a rule that the user counts on may not hold in a session, each as a sentence. */
-import { existsSync } from "node:fs";
+import { existsSync, type Dirent } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { LEVEL_OF_VOICE, VOICES } from "./hit.ts";
 import type { Hook } from "./hooks/hook.ts";
@@ -7,7 +7,10 @@ import { bridgeDir, extensionsDir, foldersUpFrom, hookName, rulesFile, type Layo
 import { rank } from "./levels.ts";
 import type { StoredLevel } from "./rules/model.ts";
 import type { Shared } from "./shared.ts";
-import { entryAt, targetAt } from "./shell/files/disk.ts";
+import { entryAt, list, targetAt } from "./shell/files/disk.ts";
+
+/** In the scripts that set words apart. */
+const WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{3,}/gu;
 
 /** `cwd` is a real path. */
 export function lapsesAtStart({ layout, policy }: Shared, cwd: string, hooks: readonly Hook[]): string[] {
@@ -21,7 +24,8 @@ export function lapsesAtStart({ layout, policy }: Shared, cwd: string, hooks: re
 }
 
 function unloadedHooks(layout: Layout, cwd: string): string[] {
-  if (cwd === layout.root || !existsSync(extensionsDir(layout, "project"))) return [];
+  const isHook = ({ name }: Dirent): boolean => !/^(\.|hooklens($|\.jsonc))|\.md$/.test(name);
+  if (cwd === layout.root || !list(extensionsDir(layout, "project")).some(isHook)) return [];
   return [
     `Pi was started in a subfolder, so it has not loaded the project's hooks. Start it in ${layout.root}.`,
   ];
@@ -67,11 +71,11 @@ function stale({ name, level, says = {}, hook: file }: StoredLevel, hooks: reado
     : `"${name}" is no longer held at ${level}, because its message has changed. Run \`hooklens doctor\`.`;
 }
 
-/** A hook that brings in another file could say anything. Any other has the words of its messages in its own text. */
+/** A hook that brings in another file, or spells letters by number, could say anything. Any other has the words of its messages in its own text. */
 function couldSay(source: string, pattern: string): boolean {
-  if (/(?:from|import|require)[\s(]*["'`]\./.test(source)) return true;
-  const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
-  const words = new Set([...wordsIn(source), ...wordsIn(source.replace(/\\(u\w{4}|.)/g, " "))]);
+  if (/(?:from|import|require)[\s(]*["'`]\.|\\u/.test(source)) return true;
+  const wordsIn = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+  const words = new Set([...wordsIn(source), ...wordsIn(source.replace(/\\./g, " "))]);
   return wordsIn(pattern).every((word) => words.has(word));
 }
 

@@ -7,14 +7,14 @@ import type { Descriptor } from "./protocol.ts";
 import type { Shared } from "./shared.ts";
 
 /** The names that extensions give to a tool that starts another agent. */
-const SUBAGENT = /agent|delegate|^task$/i;
+const SUBAGENT =
+  /(^|sub|spawn|run|start|launch|dispatch)[-_]?agents?($|[-_](run|start|spawn))|delegate|^task$/i;
 
 /** Tells the user, once each, of the ways in which rules are not holding that lie outside the rules files. */
 export class Lookout {
   readonly #shared: Shared;
   readonly #session: Pick<Descriptor, "bridge" | "cwd">;
   readonly #hooks: readonly Hook[];
-  readonly #told = new Set<string>();
   #hasSurveyed = false;
 
   constructor(shared: Shared, session: Pick<Descriptor, "bridge" | "cwd">, hooks: readonly Hook[]) {
@@ -50,8 +50,9 @@ export class Lookout {
   }
 
   #tell(lapse: string | undefined): void {
-    if (lapse === undefined || this.#told.has(lapse)) return;
-    this.#told.add(lapse);
-    this.#shared.terminal.warn(lapse);
+    const { terminal } = this.#shared;
+    if (lapse === undefined || terminal.seat.told.has(lapse)) return;
+    terminal.seat.told.add(lapse);
+    terminal.warn(lapse);
   }
 }

@@ -1,44 +1,41 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { seats, type Seat } from "./seat.ts";
 import { printable } from "./text.ts";
 
 const NEXT_SESSION_MS = 1000;
-
-/** A session that has a person at it. */
-export interface Seat {
-  ctx: ExtensionContext;
-  /** Settles when the last prompt in line is over. */
-  prompts: Promise<unknown>;
-}
-
-/** A subagent may have a bridge module of its own, or another version, so only a global reaches them all. */
-const SEATS = Symbol.for("hooklens.seats");
-const seats = ((globalThis as { [SEATS]?: Set<Seat> })[SEATS] ??= new Set());
 
 /** What the bridge says to the human at Pi's terminal. It stays quiet, and safe, once the session has been replaced. */
 export class Terminal {
   readonly #own: Seat;
   readonly #statuses = new Map<string, string | undefined>();
 
-  constructor(ctx: ExtensionContext) {
-    this.#own = { ctx, prompts: Promise.resolve() };
+  constructor(session: Pick<Seat, "ctx" | "onSubagentHit" | "onSubagentCall">) {
+    this.#own = { ...session, prompts: Promise.resolve(), allowed: new Map(), told: new Set() };
   }
 
   open(): void {
-    if (this.#own.ctx.hasUI) seats.add(this.#own);
+    if (this.#hasUI) seats.add(this.#own);
   }
 
   close(): void {
     seats.delete(this.#own);
   }
 
-  /** A session with no UI, in a process where just one has a UI, is that one's subagent and borrows its seat. */
+  /** A session with no UI, in a process where just one has a UI, is taken for a subagent of that one. */
+  get parent(): Seat | undefined {
+    return seats.size === 1 && !this.#hasUI ? seats.values().next().value : undefined;
+  }
+
   get seat(): Seat {
-    const [only = this.#own] = seats;
-    return seats.size > 1 || this.#own.ctx.hasUI ? this.#own : only;
+    return this.parent ?? this.#own;
   }
 
   attributed(text: string): string {
-    return this.seat === this.#own ? text : `In a subagent: ${text}`;
+    return this.parent ? `In a subagent: ${text}` : text;
+  }
+
+  /** A hook's notice, which Pi drops in a subagent. */
+  relay(text: string, isWarning: boolean): void {
+    if (this.parent) this.#say(text, isWarning ? "warning" : "info");
   }
 
   /** A rule has fired. */
@@ -74,6 +71,13 @@ export class Terminal {
       this.#statuses.set(key, text);
       ui.setStatus(key, text && printable(text));
     });
+  }
+
+  /** A session that has been replaced counts as having one, so that it speaks for nobody. */
+  get #hasUI(): boolean {
+    let hasUI = true;
+    whileActive(() => (hasUI = this.#own.ctx.hasUI));
+    return hasUI;
   }
 
   #say(text: string, type: "info" | "warning" = "warning"): void {

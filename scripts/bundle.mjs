@@ -25,6 +25,7 @@ const PARTS = {
   hit: [
     "pi-bridge/rules/candidate.ts",
     "pi-bridge/rules/conditions.ts",
+    "pi-bridge/rules/exceptions.ts",
     "pi-bridge/ladder/ladder.ts",
     "pi-bridge/ladder/places.ts",
   ],

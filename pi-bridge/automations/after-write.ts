@@ -18,6 +18,8 @@ const TOO_MANY = `This call reaches ${MAX_FILES} matching files or more. The com
 interface Job {
   automation: AutomationOf<"run">;
   file: string;
+  /** The root of the checkout that it is in. */
+  cwd: string;
   /** The print of the file before the call. */
   before: number | undefined;
 }
@@ -53,7 +55,12 @@ export class AfterWrite {
       if (written.length >= MAX_FILES) this.#shared.terminal.warnOf(automation.name, TOO_MANY);
       return written
         .map(normalize)
-        .map((file) => ({ automation, file, before: isFileTool(call) ? undefined : printOf(file) }));
+        .map((file) => ({
+          automation,
+          file,
+          cwd: evaluator.rootFor(file),
+          before: isFileTool(call) ? undefined : printOf(file),
+        }));
     });
     if (jobs.length > 0) this.#jobs.set(call.id, jobs);
   }
@@ -77,14 +84,14 @@ export class AfterWrite {
     this.#jobs.clear();
   }
 
-  async #run({ automation, file }: Job, call: ToolCall): Promise<string | undefined> {
-    const { hits, terminal, layout } = this.#shared;
+  async #run({ automation, file, cwd }: Job, call: ToolCall): Promise<string | undefined> {
+    const { hits, terminal } = this.#shared;
     const written = await bytesOf(file);
     if (!written) return undefined;
 
-    const command = `${automation.run.join(" ")} ${relative(layout.root, file)}`;
+    const command = `${automation.run.join(" ")} ${relative(cwd, file)}`;
     const script = `exec ${[...automation.run, file].map(quoted).join(" ")}`;
-    const result = await this.#commands.run(automation.scope, command, script);
+    const result = await this.#commands.run(automation.scope, command, script, { cwd });
     const message = result.failure
       ? `\`${command}\` ${result.failure}. ${await restore(file, written)}`
       : `Ran \`${command}\`.`;

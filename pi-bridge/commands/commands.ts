@@ -54,7 +54,7 @@ export class Commands {
   }
 
   /** Probes for one verdict. Rules that ask the same thing share one run. */
-  probes(unfinished: Probes["unfinished"]): (scope: Scope, workTree: string | undefined) => Probes {
+  probes(unfinished: Probes["unfinished"]): (scope: Scope, root: string) => Probes {
     const results = new Map<string, Promise<unknown>>();
     const once = <T>(key: string, start: () => Promise<T>): Promise<T> => {
       if (!results.has(key)) results.set(key, start());
@@ -65,7 +65,7 @@ export class Commands {
         gitStatus(folder, (script) => this.run(scope, "git status", script, { parsed: true })),
       );
     const { root } = this.#shared.layout;
-    return (scope, cwd = root) => ({
+    return (scope, cwd) => ({
       unfinished,
       uncommitted(places) {
         const moved = places.map((place) =>

@@ -32,13 +32,18 @@ export class Journal extends Prompts {
     this.#underWay.set(id, { tool, wrote, stamps: wrote.map(stampOf) });
   }
 
-  /** A call that fails may have written some of its files first, and only the disk can say which. */
-  end(id: string, failed: boolean): void {
+  /** A call that fails may have written some of its files first, and only the disk can say which. Gives what it did. */
+  end(id: string, failed: boolean): CallUnderWay | undefined {
     const call = this.#underWay.get(id);
-    if (!call) return;
+    if (!call) return undefined;
     this.#underWay.delete(id);
     const { tool, wrote, stamps } = call;
-    this.ran(tool, failed ? wrote.filter((file, index) => stampOf(file) !== stamps[index]) : wrote);
+    const done = {
+      tool,
+      wrote: failed ? wrote.filter((file, index) => stampOf(file) !== stamps[index]) : wrote,
+    };
+    this.ran(tool, done.wrote);
+    return done;
   }
 }
 

@@ -6,6 +6,8 @@ import type { EventRecord } from "../protocol.ts";
 import type { Evaluator } from "../rules/evaluator.ts";
 import type { Written } from "../rules/progress.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
+import type { Shared } from "../shared.ts";
+import type { Terminal } from "../terminal.ts";
 import { Journal } from "./journal.ts";
 
 export const FINISH = "agent_before_settle";
@@ -16,14 +18,16 @@ export const FINISH = "agent_before_settle";
  */
 export class RunProgress {
   readonly #ctx: ExtensionContext;
+  readonly #terminal: Terminal;
   #journal: Journal | undefined;
   /** The entry before the run's first prompt. */
   #start: string | null | undefined;
   /** Whether each queued message carries the prompt on, as a hook's or a steering one does, in the order of delivery. */
   #queued: boolean[] = [];
 
-  constructor(ctx: ExtensionContext) {
+  constructor({ ctx, terminal }: Shared) {
     this.#ctx = ctx;
+    this.#terminal = terminal;
   }
 
   journal(evaluator: Evaluator): Journal {
@@ -51,8 +55,13 @@ export class RunProgress {
     else this.#journal = undefined;
   }
 
+  onSubagentCall(tool: string, wrote: readonly Written[]): void {
+    this.#journal?.ran(tool, wrote);
+  }
+
   onEvent({ event, callId, failed = false, detail: role }: EventRecord): void {
-    if (event === "tool_execution_end" && callId) this.#journal?.end(callId, failed);
+    const done = event === "tool_execution_end" && callId && this.#journal?.end(callId, failed);
+    if (done) this.#terminal.parent?.onSubagentCall(done.tool, done.wrote);
     if (event !== "message_end" || !role) return;
     const carriesOn = role === "user" && this.#queued.shift();
     this.#journal?.onMessage(role, carriesOn);

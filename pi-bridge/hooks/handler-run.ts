@@ -104,10 +104,15 @@ export class HandlerRun implements Ear {
     const later = this.#over && this.#runOnStack();
     if (later) return later.notice(text, severity, show);
     if (this.#over || isGreeting(this.site.event, severity)) return show();
-    this.#hasWarned ||= severity === "warning" || severity === "error";
+    const isWarning = severity === "warning" || severity === "error";
+    this.#hasWarned ||= isWarning;
     if (this.hear({ voice: "notify", text })) return;
-    if (this.#hearing.ceiling) this.#heldNotices.push(show);
-    else show();
+    const deliver = (): void => {
+      show();
+      this.#shared.terminal.relay(text, isWarning);
+    };
+    if (this.#hearing.ceiling) this.#heldNotices.push(deliver);
+    else deliver();
   }
 
   waives(title: string): boolean {

@@ -29,6 +29,7 @@ export class HitLog {
   readonly #sinks: HitSinks;
   readonly #open = new Map<string, OpenCall>();
   readonly #waiting = new Map<string, Hit>();
+  readonly #adopted = new Set<string>();
   #prefix: string | undefined;
   #drafted = 0;
   /** How many hits have been published since the session started or reloaded. */
@@ -94,6 +95,14 @@ export class HitLog {
     for (const earlier of this.#open.get(hit.call.id)?.hits.values() ?? [])
       this.#emit({ ...earlier, outcome: "blocked" });
     this.#open.delete(hit.call.id);
+  }
+
+  /** Shows and keeps a subagent's hit, whose own session may last only for its task. */
+  adopt(hit: Hit): void {
+    if (hit.outcome === "waiting") return this.#sinks.send(hit);
+    if (!this.#adopted.has(hit.id)) this.count++;
+    this.#adopted.add(hit.id);
+    this.#emit(hit);
   }
 
   /** Places the hits of a call whose changes could only be seen once it had run, as a shell command's. */

@@ -26,21 +26,22 @@ export class Overrides {
   readonly #ctx: ExtensionContext;
   readonly #prompts: Prompts;
   readonly #terminal: Terminal;
-  readonly #allowed = new Map<string, Reply>();
+  readonly #root: string;
   /** The calls that the agent may repeat, each with the turn in which it was refused. */
   readonly #refused = new Map<number, string | undefined>();
 
-  constructor({ ctx, prompts, terminal }: Shared) {
+  constructor({ ctx, prompts, terminal, layout }: Shared) {
     this.#ctx = ctx;
     this.#prompts = prompts;
     this.#terminal = terminal;
+    this.#root = layout.root;
   }
 
   /** The answer, if nobody has to be asked. */
   standing(firings: readonly Firing[], call: ToolCall): Answer | undefined {
     const allowance = this.#allowanceFor(firings);
     if (allowance) return answerIn(allowance);
-    const open = firings.filter((firing) => !this.#allowed.has(keyOf(firing)));
+    const open = firings.filter((firing) => !this.#terminal.seat.allowed.has(this.#keyOf(firing)));
     return open.every(({ override }) => override === "agent") ? this.#byRepeat(call) : undefined;
   }
 
@@ -52,12 +53,17 @@ export class Overrides {
       known: () => this.#allowanceFor(firings),
     });
     const answer = answerIn(reply);
-    if (answer.choice === "session") for (const firing of firings) this.#allowed.set(keyOf(firing), reply);
+    if (answer.choice === "session")
+      for (const firing of firings) this.#terminal.seat.allowed.set(this.#keyOf(firing), reply);
     return answer;
   }
 
+  #keyOf({ kind, scope, rule }: Firing): string {
+    return `${this.#root} ${kind} ${scope} ${rule}`;
+  }
+
   #allowanceFor(firings: readonly Firing[]): Reply | undefined {
-    const allowances = firings.map((firing) => this.#allowed.get(keyOf(firing)));
+    const allowances = firings.map((firing) => this.#terminal.seat.allowed.get(this.#keyOf(firing)));
     return allowances.includes(undefined) ? undefined : allowances[0];
   }
 
@@ -103,8 +109,4 @@ export class Overrides {
 function answerIn(reply: Reply): Answer {
   if ("unanswered" in reply) return { choice: reply.unanswered };
   return { choice: CHOICES.get(reply.option ?? "") ?? "denied", by: reply.by, user: reply.user };
-}
-
-function keyOf({ kind, scope, rule }: Firing): string {
-  return `${kind} ${scope} ${rule}`;
 }

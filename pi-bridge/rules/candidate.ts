@@ -5,7 +5,8 @@ import { explain, explainFiles, type Evidence, type Found, type Moment, type Tes
 import { excuse } from "./exceptions.ts";
 import type { GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
-import { MAX_FILES } from "./touches.ts";
+import { bearsOn, rootsOf } from "./repositories.ts";
+import { MAX_FILES, type Touch } from "./touches.ts";
 import { commitsAsStaged, unseenChange } from "./untested.ts";
 
 export interface Match {
@@ -14,7 +15,7 @@ export interface Match {
   why: string;
   /** The real paths of the matching files, at most 1,000. */
   files: string[];
-  /** Those that matched `writes`. */
+  /** Those that matched `writes`, for an automation to run on. */
   written?: string[];
   /** The end of a failed command's output. */
   output?: string;
@@ -25,8 +26,8 @@ export interface Candidate extends Match {
   open?: {
     /** What is still to be found out, in words. */
     conditions: string[];
-    /** The root of the project's other checkout that the call acts in, where git is asked and commands run. */
-    workTree: string | undefined;
+    /** The project's root in each checkout that the call acts in. The rule fires if it holds in any. */
+    roots: string[];
     settle(probes: Probes): Promise<Match | undefined>;
   };
 }
@@ -77,17 +78,10 @@ export function candidateOf(found: Case, uncommitted: Uncommitted): Candidate | 
   if (conditions.length === 0) return match;
   const decide = async (probes: Probes): Promise<Match | undefined> =>
     tooEarly(standing, probes, uncommitted) ?? settle(standing, probes, uncommitted);
-  return { ...match, open: { conditions, workTree: workTreeOf(standing), settle: decide } };
-}
-
-function workTreeOf({ when, moment: { ground } }: Case): string | undefined {
-  const [place] = when.flatMap(({ runs, writes, reads, wrote }) => [
-    ...runs.map(({ run }) => realPath(ground.host, run.cwd)),
-    ...[...writes, ...reads, ...wrote].map(({ file }) => file),
-  ]);
-  ground.workTrees.refresh();
-  const root = place && ground.workTrees.around(place);
-  return root ? nativePath(ground.host, root) : undefined;
+  return {
+    ...match,
+    open: { conditions, roots: rootsOf(standing.when, found.moment.ground), settle: decide },
+  };
 }
 
 function isClosed({ test }: Evidence): boolean {
@@ -113,8 +107,27 @@ function matchOf({ rule, moment, when }: Case, clauses: string[] = [], changed: 
     rule,
     why,
     files: pathsOf([...touched, ...changed]),
-    written: pathsOf(when.flatMap(({ writes }) => writes)),
+    written: pathsOf(
+      when.flatMap(({ writes, runs }) => (runs.length > 0 ? writes : writes.filter(isAuthored))),
+    ),
   };
+}
+
+/** What git puts back is nobody's new work. Were it formatted, a file could never be restored, nor a stash popped. */
+function isAuthored({ access: { by } }: Touch): boolean {
+  return by?.program !== "git" || by.invocation.path[0] === "apply";
+}
+
+function changesFor(
+  evidence: Evidence,
+  { moment }: Case,
+  uncommitted: Uncommitted,
+  paths: string[],
+): Found[] {
+  const set = evidence.test.uncommitted;
+  if (!set) return [];
+  const isBorneOn = bearsOn(evidence, moment.ground.host);
+  return uncommitted(set, paths).filter(({ file }) => isBorneOn(file));
 }
 
 /** A change that this call or its neighbour has yet to make is one that git cannot see, and that no test has run on. */
@@ -123,7 +136,7 @@ function tooEarly(found: Case, probes: Probes, uncommitted: Uncommitted): Match 
   for (const evidence of found.when) {
     const { test } = evidence;
     if (!test.uncommitted || test.passes.length > 0) continue;
-    const changed = uncommitted(test.uncommitted, probes.unfinished());
+    const changed = changesFor(evidence, found, uncommitted, probes.unfinished());
     const unseen = unseenChange(evidence, found.moment);
     const clause =
       explainFiles("uncommitted", changed, found.moment.ground) ??
@@ -140,7 +153,7 @@ function staleCommit(found: Case, reported: Change[], uncommitted: Uncommitted):
   const { when, moment } = found;
   const paths = reported.filter(({ isStale }) => isStale).map(({ path }) => path);
   const stale = when.flatMap((evidence) => {
-    const changed = evidence.test.uncommitted ? uncommitted(evidence.test.uncommitted, paths) : [];
+    const changed = changesFor(evidence, found, uncommitted, paths);
     return changed.filter(({ file }) => commitsAsStaged(file, evidence, moment));
   });
   const clause = explainFiles("uncommitted", stale, moment.ground);
@@ -155,8 +168,7 @@ async function settle(found: Case, probes: Probes, uncommitted: Uncommitted): Pr
     .map(({ base }) => nativePath(host, realPath(host, base)));
   const reported = places.length > 0 ? await probes.uncommitted(places) : [];
   const paths = reported.map(({ path }) => path);
-  const changedFor = ({ test }: Evidence): Found[] =>
-    test.uncommitted ? uncommitted(test.uncommitted, paths) : [];
+  const changedFor = (evidence: Evidence): Found[] => changesFor(evidence, found, uncommitted, paths);
   const gitAgrees = (evidence: Evidence): boolean =>
     !evidence.test.uncommitted || changedFor(evidence).length > 0;
   const needsCommand = ({ test }: Evidence): boolean => test.passes.length > 0;

@@ -3,10 +3,11 @@ import type { Layout } from "../layout.ts";
 import { blocks } from "../levels.ts";
 import { refusalFor, type Access, type Effects } from "../shell/effects.ts";
 import { entryAt, hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
-import { resolvePath, type Host } from "../shell/files/paths.ts";
+import { nativePath, resolvePath, type Host } from "../shell/files/paths.ts";
 import { effectsOf, textOf, type Call } from "./call.ts";
 import { candidateOf, type Candidate } from "./candidate.ts";
 import { evidenceFor, namedIn, textsOf, type Evidence, type Moment, type Test } from "./conditions.ts";
+import { momentForExceptions } from "./exceptions.ts";
 import { groundOf, type GlobSet } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
 import { surePart, usedIn, wroteIn, type Progress, type Written } from "./progress.ts";
@@ -105,6 +106,12 @@ export class Evaluator {
     return [...new Set([...named, ...guarded])];
   }
 
+  /** The project's root in the checkout that holds this real path. */
+  rootFor(file: string): string {
+    const { host, root, workTrees } = this.#index.ground;
+    return nativePath(host, workTrees.rootAround(resolvePath(host, root, file)) ?? root);
+  }
+
   /** Built at the first call, so that making an evaluator costs Pi's start nothing. */
   get #index(): RuleIndex {
     if (this.#built) return this.#built;
@@ -131,11 +138,16 @@ export class Evaluator {
   }
 
   #try({ rule, unless }: Filed, tests: Test[], moment: Moment, effects?: Effects): Candidate | undefined {
-    const holding = (all: Test[]): Evidence[] =>
-      all.map((test) => evidenceFor(test, moment)).filter((one) => one !== undefined);
-    const when = holding(tests);
+    const holding = (all: Test[], at: Moment): Evidence[] =>
+      all.map((test) => evidenceFor(test, at)).filter((one) => one !== undefined);
+    const when = holding(tests, moment);
     if (when.length === 0) return undefined;
-    const found = { rule, moment, when, unless: holding(unless) };
+    const found = {
+      rule,
+      moment,
+      when,
+      unless: unless.length > 0 ? holding(unless, momentForExceptions(moment, when)) : [],
+    };
     return candidateOf(found, (set, reported) => {
       const { host, root } = moment.ground;
       const index = this.#index.globs.uncommitted;

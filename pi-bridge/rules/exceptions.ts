@@ -4,10 +4,21 @@
  */
 import { addTo } from "../maps.ts";
 import type { Run } from "../shell/effects.ts";
-import type { Evidence, RunMatch } from "./conditions.ts";
+import type { Evidence, Moment, RunMatch } from "./conditions.ts";
 import type { Touch } from "./touches.ts";
 
 const KEYS = ["runs", "writes", "reads"] as const;
+
+/** A glob that excuses the project's file excuses its twin in another checkout only if that was caught as a twin too. */
+export function momentForExceptions(moment: Moment, when: readonly Evidence[]): Moment {
+  const caught = when.flatMap(({ writes, reads }) => writes.concat(reads));
+  const twins = new Set(caught.map(({ file }) => file));
+  for (const { file, byTwin } of caught) if (!byTwin) twins.delete(file);
+  return {
+    ...moment,
+    touches: (set) => moment.touches(set).filter(({ file, byTwin }) => !byTwin || twins.has(file)),
+  };
+}
 
 export function excuse(when: Evidence[], exceptions: readonly Evidence[]): Evidence[] {
   if (exceptions.length === 0) return when;

@@ -10,13 +10,18 @@ export interface Query {
   spelled: string;
   /** Whether it matters what could match below the path. */
   isTree: boolean;
-  /** Whether the entry itself is acted on, as by `rm`. */
-  isEntry?: boolean | undefined;
+  /** Whether it is the top of what is removed or moved. Removing a whole checkout takes nothing from the project. */
+  isWhole?: boolean | undefined;
+}
+
+export interface Matched extends Member {
+  /** It matches the project's file of the same name as this one, which is in another checkout. */
+  byTwin?: boolean | undefined;
 }
 
 export interface Lookup {
   /** The globs that match the path. */
-  matches: Member[];
+  matches: Matched[];
   /** The globs that could match something below it, by a wildcard. */
   leads: Member[];
   /** Whether the base of some glob is below it. */
@@ -63,14 +68,12 @@ export class GlobIndex {
     const found: Lookup = { matches: [], leads: [], holdsBase: false };
     this.#collect(real, query, found);
     if (spelled !== real) this.#collect(spelled, query, found);
-    const twin = this.ground.workTrees.twinOf(real);
-    // Removing a whole checkout takes nothing from the project.
-    if (twin && !(query.isEntry && twin === this.ground.root)) this.#collect(twin, query, found);
     for (const link of links) {
       const inside = below(link.real, real);
       if (inside !== undefined) this.#collect(childOf(link.spelled, inside), query, found);
       else found.holdsBase ||= below(real, link.real) !== undefined;
     }
+    this.#collectTwins(query, found);
     return found;
   }
 
@@ -82,6 +85,16 @@ export class GlobIndex {
       const member = matches.find((match) => match.set === set);
       return member ? [{ file, glob: member.glob }] : [];
     });
+  }
+
+  #collectTwins(query: Query, found: Lookup): void {
+    const { workTrees } = this.ground;
+    const twin = workTrees.twinOf(query.real);
+    found.holdsBase ||= query.isTree && !query.isWhole && workTrees.holdsAny(query.real);
+    if (!twin || (query.isWhole && twin === this.ground.root)) return;
+    const own = found.matches.length;
+    this.#collect(twin, query, found);
+    found.matches.push(...found.matches.splice(own).map((member) => ({ ...member, byTwin: true })));
   }
 
   #collect(path: string, { real, isTree }: Query, found: Lookup): void {

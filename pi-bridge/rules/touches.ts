@@ -2,15 +2,16 @@
 import { LIMITS, type Access, type Tree } from "../shell/effects.ts";
 import { entryAt, realEntry, realPath, walk } from "../shell/files/disk.ts";
 import { childOf } from "../shell/files/paths.ts";
-import type { GlobIndex, Lookup, Query } from "./glob-index.ts";
+import type { GlobIndex, Lookup, Matched, Query } from "./glob-index.ts";
 import type { Glob, GlobSet } from "./globs.ts";
-import type { Link, Member } from "./name-tree.ts";
+import type { Link } from "./name-tree.ts";
 
 export interface Touch {
   /** The real path. */
   file: string;
   glob: Glob;
   access: Access;
+  byTwin?: Matched["byTwin"];
 }
 
 /** Formatting the whole project, or resetting files that have no changes, leaves them as good as they were. */
@@ -44,7 +45,7 @@ export class Touches {
       real,
       spelled: path,
       isTree: tree !== undefined,
-      isEntry: access.entry,
+      isWhole: access.entry === true || access.inPlace,
     });
     // What a glob names by way of a link goes with that link.
     if (holdsBase && access.entry && entryAt(real)?.isSymbolicLink()) this.#search(access, {}, real, index);
@@ -88,11 +89,11 @@ export class Touches {
     return index.lookup(query, links);
   }
 
-  #record(matches: readonly Member[], touch: Omit<Touch, "glob">): void {
-    for (const { set, glob } of matches) {
+  #record(matches: readonly Matched[], touch: Omit<Touch, "glob">): void {
+    for (const { set, glob, byTwin } of matches) {
       const touches = this.bySet.get(set) ?? [];
       this.bySet.set(set, touches);
-      touches.push({ ...touch, glob });
+      touches.push({ ...touch, glob, byTwin });
     }
   }
 }

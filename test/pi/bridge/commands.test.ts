@@ -3,7 +3,7 @@ import { execSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, it } from "mocha";
-import { bash, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
+import { bash, read, runPi, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { projectWith } from "./fixtures.ts";
 
 const COMMIT = bash("git commit -am x");
@@ -82,11 +82,30 @@ describe("another work tree of the repository", () => {
       false,
     ]);
     const removals = [
-      bash("rm -rf .trees/inside"),
+      bash("rm -rf .trees/inside/"),
       bash("rm -rf .trees"),
       bash("git worktree remove ../beside"),
     ];
     assert.deepEqual(await refused(project, removals), [false, false, false]);
+  });
+
+  it("is followed when it moves, searched from above, and no excuse for leaving one's own", async () => {
+    const project = projectWith({}, { "dist/a": "" });
+    const stay = { when: { writes: `${project.base}/b/**` }, unless: { writes: "**" }, level: "hard-block" };
+    const secret = { when: { reads: "dist" }, unless: { reads: "dist/open" }, level: "hard-block" };
+    sh(project.withRules({ rules: { stay, secret } }), `${INIT} && git worktree add -q ../a`);
+    const calls = [
+      read("../a/dist/a"),
+      bash("git worktree move ../a ../b"),
+      write("../b/x"),
+      write("../b/dist/open"),
+    ];
+    assert.deepEqual(await refused(project, calls, { stubs: [] }), [true, false, true, true]);
+    sh(project, "git worktree add -q .trees/c && touch .trees/c/dist/open");
+    assert.deepEqual(await refused(project, [bash("grep -r x .trees"), read(".trees/c/dist/open")]), [
+      true,
+      false,
+    ]);
   });
 
   it("is where git is asked and a command is run, for a commit that is made there", async () => {
@@ -97,10 +116,12 @@ describe("another work tree of the repository", () => {
       bash("git -C ../a commit -am x"),
       bash("cd ../b; git commit -am x"),
       COMMIT,
+      bash("git -C ../b commit -am x; git -C ../a commit -am x"),
+      bash("mkdir ../new && cd ../new && git init && git commit"),
     ];
-    assert.deepEqual(await refused(project, commits), [true, true, false, false]);
+    assert.deepEqual(await refused(project, commits), [true, true, false, false, true, false]);
     sh(project, "echo bad > money && echo good too > ../a/money");
-    assert.deepEqual(await refused(project, commits), [false, false, false, true]);
+    assert.deepEqual(await refused(project, commits), [false, false, false, true, false, false]);
   });
 });
 
@@ -163,7 +184,18 @@ describe("a command after a write", () => {
     );
     assert.deepEqual(
       pi.hits.map(({ message }) => /`(.*)`/.exec(message)[1]),
-      ["true src/b.ts", "true src/a.ts", "true src/a.ts", "test -f out"],
+      ["true src/a.ts", "true src/a.ts", "test -f out"],
+    );
+  });
+
+  it("leaves what git puts back, and runs at the root of the file's own checkout", async () => {
+    const automations = { format: { after: { writes: "a" }, run: ["sh", "-c", 'pwd >> "$0"'] } };
+    const project = projectWith({ selfGuard: "off", automations }, { a: "old\n" });
+    sh(project, `${INIT} && git worktree add -q ../other`);
+    await runPi(project, [write("a"), bash("git restore a"), write("../other/a")], { stubs: [] });
+    assert.deepEqual(
+      [project.read("a"), project.read("../other/a")],
+      ["old\n", `x\n${project.path("../other")}\n`],
     );
   });
 
@@ -182,5 +214,13 @@ describe("a command after a write", () => {
     const pi = await runPi(project, [write("a.ts", "a\nb\nc\n")], { env: { TMPDIR: project.base } });
     assert.equal(project.read("a.ts"), "a\nb\n");
     assert.equal(project.read(/is in (.*)\.$/.exec(pi.hits[0].message)[1]), "a\nb\nc\n");
+  });
+});
+
+describe("the committed bridge", () => {
+  it("stays out of the agent's searches", () => {
+    const project = projectWith({});
+    const found = sh(project, `${INIT} && git grep -n function; grep -rn function . 2>&1`).toString();
+    assert.ok(found.includes("index.ts:") && found.length < 10_000);
   });
 });

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, it } from "mocha";
 import { hooklens } from "../../support/cli.ts";
-import { Script, startPi, stopAllPi, write } from "../../support/pi.ts";
+import { bash, Script, startPi, stopAllPi, write } from "../../support/pi.ts";
 import { REPO, TestProject } from "../../support/project.ts";
 import { GUARD, HOOK } from "../../unit/project/samples.ts";
-import { guarded, MESSAGE, PARSER, parserRule, timesSaid } from "./fixtures.ts";
+import { guarded, MESSAGE, PARSER, parserRule, projectWith, timesSaid } from "./fixtures.ts";
 
 const DELEGATE = { tool: "sub", input: {} };
 const SUBAGENT = `
@@ -41,6 +41,19 @@ describe("a subagent in Pi's own process", () => {
     project.withRules({ rules: { rule: parserRule("hard-block") } });
     await pi.prompt([DELEGATE, write(PARSER), "ok"]);
     assert.equal(pi.notices.at(-1), `In a subagent: ${MESSAGE} [rule]`);
+  });
+
+  it("shares its parent's allowances, and its hits, hooks' notices and writes count there", async () => {
+    const gate = { when: { runs: "git commit", wrote: "src/**" }, level: "hard-block" };
+    const project = projectWith({ rules: { ask: parserRule("soft-block"), gate } }, { [HOOK]: GUARD });
+    const pi = await startWithSubagent(project);
+    pi.onDialog = () => "Allow for this session";
+    const task = [DELEGATE, write(PARSER), "ok"];
+    const results = await pi.prompt([...task, ...task, bash("git commit")]);
+    assert.deepEqual([pi.dialogs.length, results.at(-1).isError], [1, true]);
+    assert.equal(pi.notices[0], "In a subagent: A parser change needs a test.");
+    assert.equal(pi.hits.map(({ rule }) => rule).join(), "parser-guard,ask,parser-guard,ask,gate");
+    assert.match(pi.footer, /5 hits/);
   });
 
   it("leaves a hook that was switched on meanwhile working for its parent", async () => {

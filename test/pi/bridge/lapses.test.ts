@@ -86,6 +86,12 @@ describe("a rule that does not hold is announced", () => {
     assert.match(await warnings(project, { cwd: project.path("app") }), /hooklens\.jsonc are not in force/);
   });
 
+  it("where Pi starts in a subfolder, only if the project has hooks", async () => {
+    const project = guarded("hard-block").withBridge("personal").write("src/a", "");
+    assert.equal(await warnings(project, { cwd: project.path("src") }), "");
+    assert.match(await warnings(project.write(HOOK, GUARD), { cwd: project.path("src") }), /in a subfolder/);
+  });
+
   it("where .pi is a link to nothing", async () => {
     const project = new TestProject().withBridge("personal");
     symlinkSync("../shared", project.path(".pi"));

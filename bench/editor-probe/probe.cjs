@@ -32,6 +32,8 @@ function tick() {
 
 vscode.commands.registerCommand("probe.read", () => {
   if (!stall) setInterval(tick, 1);
+  // Dead buffers are freed in the background, and count as in use until the next collection.
+  collectGarbage();
   collectGarbage();
   const { heapUsed, external } = process.memoryUsage();
   show({ stall, megabytes: (heapUsed + external) / 2 ** 20 });

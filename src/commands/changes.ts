@@ -74,7 +74,7 @@ export class Changes {
   }
 
   #report({ project, change }: Made, warnings: string[], buttons: Buttons): void {
-    const edit = change.edits.at(-1);
+    const edit = change.edits.find(({ file }) => file === change.concerns?.hook?.file) ?? change.edits.at(-1);
     const diff =
       edit &&
       !change.concerns?.bridge &&

@@ -62,6 +62,7 @@ export class Lifecycle {
       if (this.size <= size) break;
       this.shed += packed?.records ?? Number(node.kind === "event" || node.kind === "handler");
       this.size -= packed?.nodes ?? 1;
+      if (node.kind === "turn") node.empty();
       whole++;
     }
     nodes.splice(0, whole);

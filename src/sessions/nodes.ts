@@ -56,6 +56,11 @@ export class TurnNode implements GroupBase {
   pack(): void {
     this.#content = { json: Buffer.from(JSON.stringify(this.children)), gist: gistOf(this) };
   }
+
+  /** For a turn that is shed, whose row may outlast it. */
+  empty(): void {
+    this.#content = [];
+  }
 }
 
 /** One tool call. Parallel calls are siblings, and a call that a tool makes is a child of that tool's call. */

@@ -119,7 +119,7 @@ describe("a workspace of two folders, one opened through a link", () => {
     project.withRules({}, "personal");
     await retry(async () => {
       const rows = (await code.rules.rows()).map((row) => row.replace(/ — .*/, ""));
-      assert.deepEqual(rows, ["shop", "  guard", "bank", "  guard", "Personal", "  self-guard"]);
+      assert.deepEqual(rows, ["link", "  guard", "bank", "  guard", "Personal", "  self-guard"]);
     });
   });
 
@@ -129,7 +129,7 @@ describe("a workspace of two folders, one opened through a link", () => {
     await code.open("a.txt");
     await runPi(project, [edit("a.txt", "old", "new")], { cwd: project.path("shop") });
     await see(code.editor.marks, ["new ⟵ Mind the shop."]);
-    await see(code.rules.rows, /^shop\n {2}guard — notify · 1 hit.*\nbank\n {2}guard — notify · no hits/);
+    await see(code.rules.rows, /^link\n {2}guard — notify · 1 hit.*\nbank\n {2}guard — notify · no hits/);
     await see(code.status, /1 session · 1 hit/);
   });
 

@@ -9,6 +9,10 @@ import type { StoredLevel } from "./rules/model.ts";
 import type { Shared } from "./shared.ts";
 import { entryAt, list, targetAt } from "./shell/files/disk.ts";
 
+/** The names that extensions give to a tool that starts another agent. */
+const SUBAGENT =
+  /(^|sub|spawn|run|start|launch|dispatch)[-_]?agents?($|[-_](run|start|spawn))|delegate|^task$/i;
+
 /** In the scripts that set words apart. */
 const WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{3,}/gu;
 
@@ -80,7 +84,12 @@ function couldSay(source: string, pattern: string): boolean {
 }
 
 /** A subagent in a process of its own is a new Pi, which knows only the trust that is stored and its own folder. */
-export function lapseInSubagent({ layout, trust, ctx }: Shared, input: unknown): string | undefined {
+export function lapseInSubagent(
+  { layout, trust, ctx }: Shared,
+  tool: string,
+  input: unknown,
+): string | undefined {
+  if (!SUBAGENT.test(tool)) return undefined;
   if (!existsSync(extensionsDir(layout, "project")) || !trust.readsProjectRules) return undefined;
   const unbound = "the project's rules do not hold in a subagent that runs as another Pi";
   if (!trust.isStored)

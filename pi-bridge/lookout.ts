@@ -6,9 +6,7 @@ import { hookName } from "./layout.ts";
 import type { Descriptor } from "./protocol.ts";
 import type { Shared } from "./shared.ts";
 
-/** The names that extensions give to a tool that starts another agent. */
-const SUBAGENT =
-  /(^|sub|spawn|run|start|launch|dispatch)[-_]?agents?($|[-_](run|start|spawn))|delegate|^task$/i;
+const PLAIN_TOOLS: ReadonlySet<string> = new Set(["bash", "read", "edit", "write", "grep", "find", "ls"]);
 
 /** Tells the user, once each, of the ways in which rules are not holding that lie outside the rules files. */
 export class Lookout {
@@ -38,7 +36,7 @@ export class Lookout {
   }
 
   onCall({ toolName, input }: ToolCallEvent): void {
-    if (SUBAGENT.test(toolName)) this.#tell(lapseInSubagent(this.#shared, input));
+    if (!PLAIN_TOOLS.has(toolName)) this.#tell(lapseInSubagent(this.#shared, toolName, input));
   }
 
   /** A bridge that has been removed, as by a branch switch, has no successor to say so. */

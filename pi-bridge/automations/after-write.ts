@@ -33,12 +33,12 @@ interface Triggers {
 /** The `after` and `run` automations: a command, such as a formatter, for every file that a call changed. */
 export class AfterWrite {
   readonly #shared: Shared;
-  readonly #commands: Commands;
+  readonly #commands: () => Commands;
   /** Which files a call writes is worked out before it runs, while its globs still mean the same. */
   readonly #jobs = new Map<string, Job[]>();
   #triggers: Triggers | undefined;
 
-  constructor(shared: Shared, commands: Commands) {
+  constructor(shared: Shared, commands: () => Commands) {
     this.#shared = shared;
     this.#commands = commands;
   }
@@ -53,14 +53,12 @@ export class AfterWrite {
       const automation = automations.get(rule);
       if (!automation) return [];
       if (written.length >= MAX_FILES) this.#shared.terminal.warnOf(automation.name, TOO_MANY);
-      return written
-        .map(normalize)
-        .map((file) => ({
-          automation,
-          file,
-          cwd: evaluator.rootFor(file),
-          before: isFileTool(call) ? undefined : printOf(file),
-        }));
+      return written.map(normalize).map((file) => ({
+        automation,
+        file,
+        cwd: evaluator.rootFor(file),
+        before: isFileTool(call) ? undefined : printOf(file),
+      }));
     });
     if (jobs.length > 0) this.#jobs.set(call.id, jobs);
   }
@@ -91,7 +89,7 @@ export class AfterWrite {
 
     const command = `${automation.run.join(" ")} ${relative(cwd, file)}`;
     const script = `exec ${[...automation.run, file].map(quoted).join(" ")}`;
-    const result = await this.#commands.run(automation.scope, command, script, { cwd });
+    const result = await this.#commands().run(automation.scope, command, script, { cwd });
     const message = result.failure
       ? `\`${command}\` ${result.failure}. ${await restore(file, written)}`
       : `Ran \`${command}\`.`;

@@ -14,7 +14,7 @@ export class Automations {
   readonly #conventions: Conventions;
   #listening = false;
 
-  constructor(shared: Shared, commands: Commands) {
+  constructor(shared: Shared, commands: () => Commands) {
     this.#shared = shared;
     this.#afterWrite = new AfterWrite(shared, commands);
     this.#conventions = new Conventions(shared);

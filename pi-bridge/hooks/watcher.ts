@@ -61,10 +61,9 @@ export class HookWatcher {
     const { recorder } = this.#shared;
     const record = recordOf(site, event, recorder.now());
     const close = (result: unknown): unknown => {
-      record.ms = recorder.now() - record.at;
       const { block, cancel } = (result ?? {}) as { block?: unknown; cancel?: unknown };
       if (block || cancel) record.blocked = true;
-      recorder.add(record);
+      recorder.close(record);
       return result;
     };
     const result = handler(event, ctx);

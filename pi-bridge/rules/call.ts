@@ -3,9 +3,9 @@ import { fileURLToPath } from "node:url";
 import type { Surroundings } from "../shell/analysis.ts";
 import type { Access, Effects } from "../shell/effects.ts";
 import { entryAt } from "../shell/files/disk.ts";
-import { searchFilter } from "../shell/files/ignore.ts";
 import { expandHome, resolvePath, type Host } from "../shell/files/paths.ts";
 import { analyseBash, analyseDeeds, analysePowerShell } from "../shell/index.ts";
+import { searchOf } from "./grep-tool.ts";
 import { deedsOf } from "./other-tools.ts";
 
 export interface Call {
@@ -49,9 +49,7 @@ function fileAccesses({ tool, input }: Call, path: string, around: Surroundings)
     if (tool === "read") return { kind: "read", path: place };
     if (tool !== "grep")
       return { kind: "write", path: place, inPlace: tool === "edit", text: () => textOf(tool, input) };
-    const { glob } = input;
-    const search = { globs: typeof glob === "string" && glob ? [glob] : [], hidden: true, ignored: false };
-    return { kind: "read", path: place, tree: { accepts: searchFilter(place, search) } };
+    return searchOf(place, input);
   });
 }
 

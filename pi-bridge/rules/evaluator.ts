@@ -1,18 +1,16 @@
 /** Judges calls against declared rules. The bridge, the editor and the CLI all use this, and it runs nothing. */
 import type { Layout } from "../layout.ts";
-import { blocks } from "../levels.ts";
-import { refusalFor, type Access, type Effects } from "../shell/effects.ts";
+import { refusalFor, writesOf, type Effects } from "../shell/effects.ts";
 import { entryAt, hostAt, isFolder, realEntry, realPath } from "../shell/files/disk.ts";
 import { nativePath, resolvePath, type Host } from "../shell/files/paths.ts";
-import { effectsOf, textOf, type Call } from "./call.ts";
-import { candidateOf, type Candidate } from "./candidate.ts";
-import { evidenceFor, namedIn, textsOf, type Evidence, type Moment, type Test } from "./conditions.ts";
-import { momentForExceptions } from "./exceptions.ts";
-import { groundOf, type GlobSet } from "./globs.ts";
+import { effectsOf, type Call } from "./call.ts";
+import type { Candidate } from "./candidate.ts";
+import { groundOf } from "./globs.ts";
 import type { DeclaredRule } from "./model.ts";
-import { surePart, usedIn, wroteIn, type Progress, type Written } from "./progress.ts";
-import { RuleIndex, type Filed } from "./rule-index.ts";
+import type { Progress, Written } from "./progress.ts";
+import { RuleIndex } from "./rule-index.ts";
 import { altersFile, MAX_FILES, Touches } from "./touches.ts";
+import { Trial } from "./trial.ts";
 
 export type { Candidate, Match, Probes } from "./candidate.ts";
 export type { Progress, Written } from "./progress.ts";
@@ -56,33 +54,12 @@ export class Evaluator {
     const refusal = effects.refusal ?? (touches.undecided.size > 0 ? refusalFor("entries") : undefined);
     const unsure = refusal ? [refusal, ...effects.unsure] : effects.unsure;
     if (concerned.length === 0) return { candidates: [], unsure };
-
-    const moment: Moment = Object.assign(this.#momentWithoutCall(progress), {
-      tool: call.tool,
-      runs: effects.runs,
-      touches: (set) => touches.bySet.get(set) ?? [],
-      texts: () => textsIn(call, effects),
-    } satisfies Partial<Moment>);
-    const candidates: Candidate[] = [];
-    for (const filed of concerned) {
-      const candidate =
-        this.#try(filed, filed.when, moment, effects) ?? unchecked(filed, call, effects, touches.undecided);
-      if (candidate) candidates.push(candidate);
-    }
-    return { candidates, unsure };
+    return { candidates: new Trial(index, progress).ofCall(concerned, call, effects, touches), unsure };
   }
 
   /** The rules with `finishes` that hold now that the agent is about to settle. */
   judgeFinish(progress: () => Progress): Candidate[] {
-    const moment = this.#momentWithoutCall(progress);
-    return this.#index.all.flatMap(
-      (filed) =>
-        this.#try(
-          filed,
-          filed.when.filter((test) => test.finishes),
-          moment,
-        ) ?? [],
-    );
+    return new Trial(this.#index, progress).ofFinish();
   }
 
   /** The files that a call writes. If it `isAhead`, a file that it would delete or edit counts only if it is there. */
@@ -122,67 +99,4 @@ export class Evaluator {
   #effects(call: Call): Effects {
     return effectsOf(call, this.#index.ground.host, this.#options.wrappers);
   }
-
-  /** As at the finish, when only progress counts. */
-  #momentWithoutCall(progress: () => Progress): Moment {
-    const { ground, globs } = this.#index;
-    const since = (excuses: boolean): Progress => (excuses ? surePart(progress()) : progress());
-    return {
-      ground,
-      runs: [],
-      touches: () => [],
-      texts: () => [],
-      wrote: (set, excuses) => wroteIn(since(excuses), set, globs.wrote),
-      used: (excuses) => usedIn(since(excuses)),
-    };
-  }
-
-  #try({ rule, unless }: Filed, tests: Test[], moment: Moment, effects?: Effects): Candidate | undefined {
-    const holding = (all: Test[], at: Moment): Evidence[] =>
-      all.map((test) => evidenceFor(test, at)).filter((one) => one !== undefined);
-    const when = holding(tests, moment);
-    if (when.length === 0) return undefined;
-    const found = {
-      rule,
-      moment,
-      when,
-      unless: unless.length > 0 ? holding(unless, momentForExceptions(moment, when)) : [],
-    };
-    return candidateOf(found, (set, reported) => {
-      const { host, root } = moment.ground;
-      const index = this.#index.globs.uncommitted;
-      const files = reported.map((file) => realEntry(host, resolvePath(host, root, file)));
-      const pending = new Touches(effects ? writesOf(effects) : [], () => index).bySet.get(set) ?? [];
-      return [...index.matching(set, files), ...pending];
-    });
-  }
-}
-
-function writesOf({ accesses }: Effects): Access[] {
-  return accesses.filter(({ kind }) => kind === "write");
-}
-
-function textsIn({ tool, input }: Call, { runs, accesses }: Effects): string[] {
-  if (tool !== "bash" && tool !== "powershell") return [textOf(tool, input)];
-  return [...runs.flatMap(textsOf), ...accesses.flatMap(({ text }) => text?.() ?? [])];
-}
-
-/** A rule that blocks must not lapse because a call was too large to judge, so it fires wherever it might apply. */
-function unchecked(
-  { rule, when }: Filed,
-  call: Call,
-  { refusal }: Effects,
-  undecided: Set<GlobSet | undefined>,
-): Candidate | undefined {
-  const mightApply = (test: Test): boolean =>
-    refusal ? looksInside(test, call) : undecided.has(test.writes) || undecided.has(test.reads);
-  if (!blocks(rule.level) || !when.some(mightApply)) return undefined;
-  const why = `could not be checked: ${refusal ?? refusalFor("entries")}`;
-  return { rule: { ...rule, message: `${rule.message} This call ${why}.` }, why, files: [] };
-}
-
-/** Whether the test hangs on what a command does, which is not known once its analysis has given up. */
-function looksInside({ finishes, tool, runs, writes, reads, contains }: Test, call: Call): boolean {
-  if (finishes || (tool.length > 0 && !namedIn(tool, call.tool))) return false;
-  return runs.length > 0 || contains.length > 0 || writes !== undefined || reads !== undefined;
 }

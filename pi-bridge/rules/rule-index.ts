@@ -2,13 +2,14 @@
 import type { Layout } from "../layout.ts";
 import { addTo } from "../maps.ts";
 import type { Run } from "../shell/effects.ts";
+import { altersBlockingHook } from "./blocking-hooks.ts";
 import type { Test } from "./conditions.ts";
 import { GlobIndex } from "./glob-index.ts";
 import { GlobSet, type Ground } from "./globs.ts";
 import { alternatives, SELF_GUARD, type DeclaredRule } from "./model.ts";
 import { RunPattern } from "./runs.ts";
 import type { Condition } from "./schema.ts";
-import { altersBlockingHook, hookPlaces } from "./self-guard.ts";
+import { hookPlaces } from "./self-guard.ts";
 import { altersFile, type Touches } from "./touches.ts";
 
 export interface Filed {

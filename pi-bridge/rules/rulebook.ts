@@ -3,7 +3,7 @@ import { blocks, strictest } from "../levels.ts";
 import type { Problem } from "../protocol.ts";
 import { isSameEntry, targetAt } from "../shell/files/disk.ts";
 import { located } from "../text.ts";
-import { Evaluator, type Match } from "./evaluator.ts";
+import { Evaluator, type Candidate } from "./evaluator.ts";
 import type { Automation, DeclaredRule, RulesFile, StoredLevel } from "./model.ts";
 import { alternatives, RULES_FILE } from "./model.ts";
 import { readRulesFile } from "./read.ts";
@@ -24,7 +24,7 @@ export class Rulebook {
   readonly storedLevels: readonly StoredLevel[];
   readonly problems: readonly Problem[];
   /** Nobody knows what walls an unreadable file held, so each is a soft block that every call meets. */
-  readonly holds: readonly Match[];
+  readonly holds: readonly Candidate[];
   /** Whether a rule asks what the agent has done since the prompt. */
   readonly looksBack: boolean;
   readonly askMs: number;
@@ -105,7 +105,7 @@ function countingOnce(files: readonly RulesFile[]): readonly RulesFile[] {
   return [{ ...project, rules: [], automations: [], problems: [], invalid: [] }, personal];
 }
 
-function holdFor({ unreadable, scope }: RulesFile): Match | [] {
+function holdFor({ unreadable, scope }: RulesFile): Candidate | [] {
   if (!unreadable) return [];
   const message = `Calls are held until the rules file is fixed. ${located(unreadable)}`;
   const rule: DeclaredRule = {

@@ -65,6 +65,10 @@ export const UNKNOWN = "\uFFFC";
 export const unknownText: Text = () => UNKNOWN;
 export const noText: Text = () => "";
 
+export function writesOf({ accesses }: Effects): Access[] {
+  return accesses.filter(({ kind }) => kind === "write");
+}
+
 export function linesOf(text: string): string[] {
   return text
     .replaceAll("\r\n", "\n")

@@ -1,6 +1,6 @@
 import { performance } from "node:perf_hooks";
 import { isStreaming } from "../events.ts";
-import type { TraceRecord } from "../protocol.ts";
+import type { HandlerRecord, TraceRecord } from "../protocol.ts";
 
 /** About how many bytes of records a session keeps for a client that connects late. */
 const BUFFER_BYTES = 3 * 2 ** 20;
@@ -60,6 +60,12 @@ export class Recorder {
     if (this.#list.add(record)) this.#bytes += bytesOf(record);
     if (this.#bytes > BUFFER_BYTES) this.#dropOldest();
     this.#onRecord(record);
+  }
+
+  /** Adds the record of a handler that ends now. */
+  close(record: HandlerRecord): void {
+    record.ms = this.now() - record.at;
+    this.add(record);
   }
 
   /** Drops a quarter at a time, so that the cost of moving the rest is spread thin. */

@@ -295,8 +295,9 @@ export class Tap {
 export const OWN_MESSAGE = "hooklens.reminder";
 
 function eventEmittedBy(method: string): string {
-  const letters = Array.from(method.slice("emit".length), (letter) => (letter < "a" ? `_${letter}` : letter));
-  return letters.join("").slice(1).toLowerCase();
+  let event = "";
+  for (const letter of method.slice("emit".length)) event += event && letter < "a" ? `_${letter}` : letter;
+  return event.toLowerCase();
 }
 
 function view(extension: Extension, select: (event: string, handlers: Handler[]) => Handler[]): Extension {

@@ -197,7 +197,7 @@ describe("a bridge under change", () => {
     const project = guarded("notify").withBridge("personal").write(".pi/extensions/b.ts", hook(RELOADER));
     const release = (scope, version) => {
       const file = join(project.extensions(scope), "hooklens/bridge.cjs");
-      project.write(file, project.read(file).replace(/version:"[\d.]+"/, `version:"${version}"`));
+      project.write(file, project.read(file).replace(/version:"[\d.]+"/g, `version:"${version}"`));
     };
     release("personal", "9.0.0");
     const pi = await startPi(project);

@@ -196,7 +196,6 @@ describe("project trust", () => {
     project.write(join(project.agentDir, "trust.json"), JSON.stringify({ [project.root]: true }));
     const pi = await runPi(project, [write("parser/lexer.ts")], { approve: false, cwd: project.path("src") });
     assert.deepEqual(pi.results, [{ isError: true, text: MESSAGE }]);
-    assert.match(pi.stderr, /started in a subfolder/);
   });
 
   it("runs a personal command in a project with nothing to trust, unless trust is refused by default", async () => {

@@ -53,8 +53,13 @@ async function watchHost(code: Workbench, name: string, work: () => Promise<void
   const before = await readProbe(code);
   await work();
   const { stall, megabytes } = await readProbe(code);
-  const [own, clock, added] = [stall.own, stall.clock, megabytes - before.megabytes].map(Math.round);
-  figures.push([name, `stalls ${own} ms in work and ${clock} ms by the clock, adds ${added} MB`]);
+  const [own, held, clock, added] = [stall.own, stall.held, stall.clock, megabytes - before.megabytes].map(
+    Math.round,
+  );
+  figures.push([
+    name,
+    `stalls ${own} ms in work, ${held} with its waits and ${clock} ms by the clock, adds ${added} MB`,
+  ]);
 }
 
 /** Takes a reading in each of several new extension hosts. */

@@ -1,4 +1,5 @@
 // Shares the extension host with Hooklens. Its command shows the longest stall since it last ran, and the memory in use.
+const { readFileSync } = require("node:fs");
 const { setFlagsFromString } = require("node:v8");
 const { runInNewContext } = require("node:vm");
 const vscode = require("vscode");
@@ -15,10 +16,18 @@ if (vscode.workspace.getConfiguration("probe").get("sampleStart")) {
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
 
-/** The clock also counts time in which other processes had the cores, and the thread's own time does not. */
+/** How long the thread has been ready to run while other processes had the cores. Only Linux tells. */
+function queued() {
+  return process.platform === "linux"
+    ? readFileSync("/proc/thread-self/schedstat", "utf8").split(" ")[1] / 1e6
+    : 0;
+}
+
+/** `own` is the thread's work. `held` adds its waits for the disk or the collector, and `clock` those for a core. */
 function now() {
   const { user, system } = process.threadCpuUsage();
-  return { clock: performance.now(), own: (user + system) / 1000 };
+  const clock = performance.now();
+  return { clock, held: clock - queued(), own: (user + system) / 1000 };
 }
 
 let last;
@@ -26,7 +35,7 @@ let stall;
 
 function tick() {
   const next = now();
-  for (const kind of ["clock", "own"]) stall[kind] = Math.max(stall[kind], next[kind] - last[kind]);
+  for (const kind of ["clock", "held", "own"]) stall[kind] = Math.max(stall[kind], next[kind] - last[kind]);
   last = next;
 }
 
@@ -37,5 +46,5 @@ vscode.commands.registerCommand("probe.read", () => {
   collectGarbage();
   const { heapUsed, external } = process.memoryUsage();
   show({ stall, megabytes: (heapUsed + external) / 2 ** 20 });
-  [last, stall] = [now(), { clock: 0, own: 0 }];
+  [last, stall] = [now(), { clock: 0, held: 0, own: 0 }];
 });
